@@ -1,0 +1,1 @@
+"""Data sets, splits, generated motion and captions."""

@@ -1,0 +1,15 @@
+"""The unit that every data set is read into."""
+
+from dataclasses import dataclass
+
+from ros2_skaa.skeleton.recording import Label, Track
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A labelled recording. A trimmed clip has one label, from its first stamp to its last."""
+
+    name: str
+    subject: str  # who performs it: splits never put one subject on both sides
+    tracks: tuple[Track, ...]  # one for each person; stamps strictly increase
+    labels: tuple[Label, ...]  # actions are plain lower-case words, such as "sit down"

@@ -1,0 +1,1 @@
+"""Networks, text embedding, and the model folder with its backends."""

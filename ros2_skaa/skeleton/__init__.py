@@ -1,0 +1,1 @@
+"""Joint layouts, conversion between them, and the types that hold recordings."""

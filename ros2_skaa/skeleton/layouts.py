@@ -1,0 +1,92 @@
+"""Joint layouts as data. Joints that mean the same thing have the same name in every layout."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ros2_skaa.errors import InputError
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    joints: tuple[str, ...]
+    parents: tuple[int, ...] = ()  # -1 for the root; empty where no model takes the layout
+    dimensions: int = 3
+
+    def index(self, joint: str) -> int:
+        return self.joints.index(joint)
+
+    @cached_property
+    def bones(self) -> tuple[tuple[int, int], ...]:
+        """Each bone as (parent, child)."""
+        return tuple((parent, child) for child, parent in enumerate(self.parents) if parent >= 0)
+
+    @cached_property
+    def mirrored(self) -> tuple[int, ...]:
+        """The joint order that swaps left and right."""
+        opposite = {"left": "right", "right": "left"}
+        parts = (joint.partition("_") for joint in self.joints)
+        return tuple(self.index(opposite.get(side, side) + bar + rest) for side, bar, rest in parts)
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+def _side(side: str, parts: str) -> tuple[str, ...]:
+    return tuple(f"{side}_{part}" for part in parts.split())
+
+
+def _left_then_right(parts: str) -> tuple[str, ...]:
+    return _side("left", parts) + _side("right", parts)
+
+
+def _in_pairs(parts: str, sides: tuple[str, str] = ("left", "right")) -> tuple[str, ...]:
+    return tuple(f"{side}_{part}" for part in parts.split() for side in sides)
+
+
+_ARM, _LEG = "shoulder elbow wrist", "hip knee ankle"
+
+BODY15 = Layout(
+    "body15",
+    _names("pelvis neck head") + _left_then_right(_ARM) + _left_then_right(_LEG),
+    (-1, 0, 1, 1, 3, 4, 1, 6, 7, 0, 9, 10, 0, 12, 13),
+)
+KINECT20 = Layout(
+    "kinect20",
+    _names("pelvis spine neck head")
+    + _left_then_right(f"{_ARM} hand")
+    + _left_then_right(f"{_LEG} foot"),
+    (-1, 0, 1, 2, 2, 4, 5, 6, 2, 8, 9, 10, 0, 12, 13, 14, 0, 16, 17, 18),
+)
+NTU25 = Layout(
+    "ntu25",
+    (*KINECT20.joints, "spine_shoulder", *_left_then_right("hand_tip thumb")),
+    (-1, 0, 20, 2, 20, 4, 5, 6, 20, 8, 9, 10, 0, 12, 13, 14, 0, 16, 17, 18, 1, 7, 7, 11, 11),
+)
+JHMDB15 = Layout(
+    "jhmdb15",
+    _names("neck pelvis head")
+    + _in_pairs("shoulder hip elbow knee wrist ankle", sides=("right", "left")),
+    (1, -1, 0, 0, 0, 1, 1, 3, 4, 5, 6, 7, 8, 9, 10),
+    dimensions=2,
+)
+COCO17 = Layout("coco17", ("nose", *_in_pairs(f"eye ear {_ARM} {_LEG}")))
+BLAZEPOSE33 = Layout(
+    "blazepose33",
+    (
+        "nose",
+        *_left_then_right("eye_inner eye eye_outer"),
+        *_in_pairs(f"ear mouth {_ARM} pinky index thumb {_LEG} heel foot"),
+    ),
+)
+
+LAYOUTS = {
+    layout.name: layout for layout in (BODY15, KINECT20, NTU25, JHMDB15, COCO17, BLAZEPOSE33)
+}
+
+
+def layout_named(name: str) -> Layout:
+    if name not in LAYOUTS:
+        raise InputError(f"unknown layout {name!r}; the layouts are {', '.join(LAYOUTS)}")
+    return LAYOUTS[name]

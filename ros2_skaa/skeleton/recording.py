@@ -1,0 +1,54 @@
+"""Recordings, frame by frame and person by person. Seconds, metres, z up, NaN where missing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Everyone seen at one instant. A recording is any iterable of these, so it may be lazy."""
+
+    stamp: float
+    people: Mapping[str, np.ndarray]  # id -> [15, 3]
+    confidences: Mapping[str, np.ndarray] = field(default_factory=dict)  # id -> [15], if known
+    frame_id: str = ""  # the coordinate frame, if the source names one
+
+
+@dataclass(frozen=True)
+class Label:
+    start: float
+    end: float
+    action: str
+    person: str | None = None  # None: whoever is in the recording
+
+
+@dataclass(frozen=True)
+class Track:
+    """One person over time."""
+
+    stamps: np.ndarray  # [T] float64
+    joints: np.ndarray  # [T, joints, coordinates] float32
+
+    def between(self, start: float, end: float) -> "Track":
+        inside = (self.stamps >= start) & (self.stamps <= end)
+        return Track(self.stamps[inside], self.joints[inside])
+
+    def frames(self, person: str = "1") -> Iterator[Frame]:
+        for stamp, joints in zip(self.stamps.tolist(), self.joints, strict=True):
+            yield Frame(stamp, {person: joints})
+
+
+def tracks_of(frames: Iterable[Frame]) -> dict[str, Track]:
+    """Regroup a recording by person."""
+    stamps, poses = defaultdict(list), defaultdict(list)
+    for frame in frames:
+        for person, joints in frame.people.items():
+            stamps[person].append(frame.stamp)
+            poses[person].append(joints)
+    return {
+        person: Track(np.array(stamps[person], float), np.array(poses[person], np.float32))
+        for person in stamps
+    }

@@ -1,0 +1,1 @@
+"""From a stream of skeletons to predictions and events. Uses numpy only."""
