@@ -1,0 +1,1 @@
+"""The `skaa` command: one module for each subcommand."""

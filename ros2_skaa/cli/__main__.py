@@ -1,0 +1,3 @@
+from ros2_skaa.cli.main import main
+
+main()

@@ -1,0 +1,36 @@
+"""The entry point of `skaa`. Commands import what is slow to load only when they run."""
+
+import sys
+
+import typer
+
+from ros2_skaa.errors import InputError
+
+EXAMPLES = """Examples:
+
+\b
+  skaa demo
+  skaa predict my_bag --actions actions.yaml
+  skaa predict skeletons.csv --json > results.jsonl
+  skaa convert skeletons.csv my_bag.mcap
+"""
+
+app = typer.Typer(
+    epilog=EXAMPLES,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def skaa() -> None:
+    """Tell what each person is starting to do, from 3D skeletons."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="skaa")
+    except InputError as error:
+        sys.exit(f"skaa: {error}")
