@@ -1,4 +1,4 @@
-"""What all readers share: opening text, and errors that name the file and the line."""
+"""What all readers and writers share: opening text, and errors that name the file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,22 +9,29 @@ from ros2_skaa.errors import InputError
 MAX_LINE_LENGTH = 100_000
 
 
+class FileError(InputError):
+    """An `InputError` that already names its file."""
+
+
 @contextmanager
 def naming(path: Path, *faults: type[Exception]) -> Iterator[None]:
     """Turn what goes wrong with a file, and a library's own `faults`, into a line naming it."""
     try:
         yield
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except (FileError, BrokenPipeError):
+        raise
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from error
+        raise FileError(f"{path}: {error.strerror or error}") from error
     except (InputError, *faults) as error:
-        raise InputError(f"{path}: {' '.join(str(error).split())}") from error
+        raise FileError(f"{path}: {' '.join(str(error).split())}") from error
 
 
 def read_lines(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
-            if len(line) > MAX_LINE_LENGTH:
-                raise InputError(f"line {number}: longer than {MAX_LINE_LENGTH} characters")
-            yield line
+        try:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
+                if len(line) > MAX_LINE_LENGTH:
+                    raise InputError(f"line {number}: longer than {MAX_LINE_LENGTH} characters")
+                yield line
+        except UnicodeDecodeError as error:
+            raise InputError("not UTF-8 text; save it as UTF-8") from error

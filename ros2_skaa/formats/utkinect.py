@@ -53,7 +53,7 @@ def read_labels(path: Path) -> dict[str, list[Label]]:
                     labels.append(Label(start, end, words))
             elif line:
                 raise InputError(
-                    f"line {number}: expected a name like s01_e01, or 'action: first last' below one"
+                    f"line {number}: expected a name like s01_e01, then 'action: first last'"
                 )
     return {name: sorted(found, key=lambda label: label.start) for name, found in streams.items()}
 

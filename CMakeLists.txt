@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.20)
+project(ros2_skaa)
+
+find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
+find_package(geometry_msgs REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(std_msgs REQUIRED)
+
+file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg srv/*.srv)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES geometry_msgs std_msgs)
+
+# rosidl has already claimed the package's name from ament_python_install_package, so the source
+# is installed over its output. That order also replaces rosidl's empty __init__.py with ours.
+set(python_package ${PYTHON_INSTALL_DIR}/${PROJECT_NAME})
+install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_package}
+  PATTERN "__pycache__" EXCLUDE PATTERN "*.pyc" EXCLUDE)
+install(DIRECTORY msg/ DESTINATION ${python_package}/formats/definitions)
+install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME})
+
+# Installs the executable `name`, which runs the class `class` of ros2_skaa/ros/<name>.py.
+function(add_node name class)
+  configure_file(scripts/node.in nodes/${name} @ONLY
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+    WORLD_READ WORLD_EXECUTE)
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/nodes/${name} DESTINATION lib/${PROJECT_NAME})
+endfunction()
+
+add_node(anticipation AnticipationNode)
+add_node(monitor MonitorNode)
+add_node(player PlayerNode)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

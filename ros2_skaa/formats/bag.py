@@ -1,0 +1,101 @@
+"""rosbag2, as a folder or a lone MCAP or SQLite file."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rosbags.interfaces import Connection
+from rosbags.rosbag2 import Reader, StoragePlugin, Writer
+
+from ros2_skaa.atomic import replacing
+from ros2_skaa.errors import InputError
+from ros2_skaa.formats import messages
+from ros2_skaa.formats.files import naming
+from ros2_skaa.formats.messages import NANOSECONDS, SKELETON_ARRAY
+from ros2_skaa.formats.pacing import with_elapsed
+from ros2_skaa.skeleton.recording import Frame
+
+TOPIC = "/skaa/skeletons"
+STORAGE_OF_SUFFIX = {".db3": "sqlite3", ".mcap": "mcap"}
+# Version 9 stores QoS as a list, where Humble's parser needs a string. Later releases read both.
+_BAG_VERSION = 8
+
+
+@contextmanager
+def open_bag(path: Path) -> Iterator[Reader]:
+    """Open a bag. Whatever fails inside the block is reported as a fault of the file."""
+    # Damaged files surface as errors of SQLite, zstd, lz4, struct and more.
+    with naming(path, Exception):
+        if path.is_dir() and not (path / "metadata.yaml").exists():
+            raise InputError(
+                "not a bag: it has no metadata.yaml. If recording was cut off, "
+                "`ros2 bag reindex` restores it"
+            )
+        if path.suffix == ".db3" or any(path.glob("*.db3")):
+            _check_sqlite_path(path)
+        with Reader(path) as reader:
+            yield reader
+
+
+def choose_topic(reader: Reader, typename: str, topic: str | None) -> list[Connection]:
+    """The connections of `topic`, or of the bag's only topic of that type."""
+    candidates = [entry for entry in reader.connections if entry.msgtype == typename]
+    names = sorted({entry.topic for entry in candidates})
+    if not names:
+        others = ", ".join(sorted(reader.topics)) or "none"
+        raise InputError(f"no topic has the type {typename}; its topics: {others}")
+    if not topic and len(names) > 1:
+        raise InputError(f"choose a topic: {', '.join(names)}")
+    chosen = (topic or names[0]).lstrip("/")
+    if connections := [entry for entry in candidates if entry.topic.lstrip("/") == chosen]:
+        return connections
+    raise InputError(f"no {typename} on {topic}; choose from {', '.join(names)}")
+
+
+def read_frames(path: Path, topic: str | None = None) -> Iterator[Frame]:
+    """Read lazily, with our own definitions, because Humble's bags embed none."""
+    with open_bag(path) as reader:
+        number = 0
+        connections = choose_topic(reader, SKELETON_ARRAY, topic)
+        for number, (_, _, data) in enumerate(reader.messages(connections), 1):
+            try:
+                frame = messages.message_to_frame(messages.decode(data, SKELETON_ARRAY))
+            except InputError as error:
+                raise InputError(f"message {number}: {error}") from error
+            yield frame
+        if not number:
+            raise InputError(f"holds no frames on {connections[0].topic}")
+
+
+def write_frames(path: Path, frames: Iterable[Frame], storage: str = "sqlite3") -> None:
+    """Write lazily: a lone file if `path` ends in .mcap or .db3, otherwise a folder."""
+    is_lone_file = path.suffix in STORAGE_OF_SUFFIX
+    plugin = StoragePlugin[STORAGE_OF_SUFFIX.get(path.suffix, storage).upper()]
+    with naming(path, sqlite3.Error):
+        if plugin is StoragePlugin.SQLITE3:
+            _check_sqlite_path(path.resolve())
+        with replacing(path) as draft:
+            folder = draft.with_name("bag") if is_lone_file else draft
+            with Writer(folder, version=_BAG_VERSION, storage_plugin=plugin) as writer:
+                _write_messages(writer, frames)
+            if is_lone_file:
+                (folder / f"bag{path.suffix}").rename(draft)
+
+
+def _write_messages(writer: Writer, frames: Iterable[Frame]) -> None:
+    connection = writer.add_connection(TOPIC, SKELETON_ARRAY, typestore=messages.typestore())
+    start = time = -1
+    for elapsed, frame in with_elapsed(frames):
+        data = messages.encode(messages.frame_to_message(frame))
+        if start < 0:
+            start = round(frame.stamp * NANOSECONDS)
+        # Readers sort by this time, so it must rise even where the stamps do not.
+        time = max(time + 1, start + round(elapsed * NANOSECONDS))
+        writer.write(connection, time, data)
+
+
+def _check_sqlite_path(path: Path) -> None:
+    # The library puts the path in a URI unquoted, so it would open or create another file.
+    if set(str(path)) & set("?#%"):
+        raise InputError("the path of an SQLite bag cannot contain ?, # or %: rename it")

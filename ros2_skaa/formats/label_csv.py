@@ -1,0 +1,53 @@
+"""Label CSV: `start,end,action` and optionally `person`, in the recording's own seconds."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+from ros2_skaa.errors import InputError
+from ros2_skaa.formats.files import naming
+from ros2_skaa.formats.table import Table, cell_to_text, text_to_cell, write_table
+from ros2_skaa.skeleton.recording import Label
+
+
+def read_labels(path: Path, span: tuple[float, float] = (-math.inf, math.inf)) -> list[Label]:
+    """Read labels in order of start. `span` is the recording's first and last stamp."""
+    with naming(path):
+        table = Table(path, ("start", "end", "action"), optional=("person",))
+        numbered = [(_parse_label(table, cells, span), table.line) for cells in table]
+        numbered.sort(key=lambda entry: entry[0].start)
+        _refuse_overlaps(numbered)
+    return [label for label, _ in numbered]
+
+
+def write_labels(path: Path, labels: Iterable[Label]) -> None:
+    rows = (
+        (label.start, label.end, text_to_cell(label.action), text_to_cell(label.person or ""))
+        for label in labels
+    )
+    write_table(path, ("start", "end", "action", "person"), rows)
+
+
+def _parse_label(table: Table, cells: list[str], span: tuple[float, float]) -> Label:
+    start, end = table.seconds(cells[0], "start"), table.seconds(cells[1], "end")
+    action, person = " ".join(cell_to_text(cells[2]).split()), cell_to_text(cells[3])
+    if not action:
+        raise table.error("the action is empty")
+    if end <= start:
+        raise table.error(f"the end, {end}, is not after the start, {start}")
+    if end < span[0] or start > span[1]:
+        raise table.error(f"{start} to {end} is outside the recording, {span[0]} to {span[1]}")
+    return Label(start, end, action, person or None)
+
+
+def _refuse_overlaps(numbered: list[tuple[Label, int]]) -> None:
+    """A label with no person is everyone's, so it may overlap no other."""
+    latest: dict[str | None, tuple[float, int]] = {}  # person -> (end, line)
+    latest_of_anyone = never = (-math.inf, 0)
+    for label, line in numbered:
+        own = latest_of_anyone if label.person is None else latest.get(label.person, never)
+        end, other_line = max(own, latest.get(None, never))
+        if label.start < end:
+            raise InputError(f"line {line}: overlaps the label on line {other_line}")
+        latest[label.person] = (label.end, line)
+        latest_of_anyone = max(latest_of_anyone, (label.end, line))
