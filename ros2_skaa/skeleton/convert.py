@@ -25,6 +25,11 @@ def to_body15(joints: np.ndarray, layout: Layout) -> np.ndarray:
     return body
 
 
+def mirror(joints: np.ndarray) -> np.ndarray:
+    """The mirror image of [..., 15, 3] `body15` joints: what was done on the left is on the right."""
+    return joints[..., BODY15.mirrored, :] * np.array([1, -1, 1], joints.dtype)
+
+
 def y_up_to_z_up(points: np.ndarray) -> np.ndarray:
     """For right-handed axes with y up, such as a Kinect's."""
     return points[..., [2, 0, 1]]

@@ -1,0 +1,1 @@
+"""Text for training: captions computed from the joints, and wordings of names."""

@@ -1,0 +1,72 @@
+"""Saying one thing in several ways."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+_LIMBS = {
+    "hand": "hands",
+    "arm": "arms",
+    "forearm": "forearms",
+    "elbow": "elbows",
+    "leg": "legs",
+    "foot": "feet",
+    "knee": "knees",
+}
+_DETERMINERS = {
+    "left": ("the left", "your left", "their left"),
+    "right": ("the right", "your right", "their right"),
+    "one": ("one", "the", "one"),
+    "both": ("both", "the two", "both"),
+}
+_OPPOSITES = {"left": "right", "right": "left", "clockwise": "counter-clockwise"}
+_SIDED = re.compile(r"\b(left|right|(?:counter[- ]?|anti-?)?clockwise)(?=wards?\b|\b)")
+
+
+def mirror_words(text: str) -> str:
+    """What is true of the mirror image of a motion that `text` is true of."""
+    return _SIDED.sub(lambda word: _OPPOSITES.get(word[0], "clockwise"), text)
+
+
+def conjugations(phrase: str) -> tuple[str, ...]:
+    """ "raise a hand" as it is, as "raising a hand" and as "a person raises a hand"."""
+    verb, space, rest = phrase.partition(" ")
+    if verb in ("the", "a", "both", "one") or verb.endswith(("ing", "s")) or not verb.isalpha():
+        return (phrase,) * 3
+    stem = re.sub(r"ie$", "y", verb) if verb.endswith("ie") else re.sub(r"(?<=[^e])e$", "", verb)
+    if re.fullmatch(r"[^aeiou]*[aeiou][^aeiouwxy]", verb):
+        stem += verb[-1]
+    third = re.sub(r"(?<=[^aeiou])y$", "ie", verb) + ("es" if re.search("(h|x|o)$", verb) else "s")
+    return phrase, f"{stem}ing{space}{rest}", f"a person {third}{space}{rest}"
+
+
+@cache
+def caption_wordings() -> dict[str, list[str]]:
+    """Each fact of `facts_of`, with the sentences that state it."""
+    table = yaml.safe_load(Path(__file__).with_name("wordings.yaml").read_text())
+    wordings = {
+        fact: [form for phrase in phrases for form in conjugations(phrase)]
+        for fact, phrases in table["body"].items()
+    }
+    for which, determiners in _DETERMINERS.items():
+        for fact, phrases in table["limbs"].items():
+            wordings[f"{which}/{fact}"] = [
+                form.format_map(_limb_words(determiner, plural=which == "both"))
+                for phrase in phrases
+                for form, determiner in zip(conjugations(phrase), determiners, strict=True)
+            ]
+    return wordings
+
+
+def _limb_words(determiner: str, plural: bool) -> dict[str, str]:
+    return {limb: f"{determiner} {many if plural else limb}" for limb, many in _LIMBS.items()}
+
+
+@cache
+def class_notes() -> dict[str, tuple[tuple[str, ...], str]]:
+    """Each label of the training sets, with its other names and a description."""
+    table = yaml.safe_load(Path(__file__).with_name("classes.yaml").read_text())
+    notes = {label: note.split(" | ") for label, note in table.items()}
+    return {label: (tuple(names.split("; ")), text) for label, (names, text) in notes.items()}

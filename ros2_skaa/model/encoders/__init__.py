@@ -1,0 +1,1 @@
+"""Encoders: a window of joints in the body frame to one vector."""

@@ -1,0 +1,94 @@
+"""Writing a model folder."""
+
+import json
+import logging
+import warnings
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from ros2_skaa.atomic import replacing
+from ros2_skaa.errors import InputError
+from ros2_skaa.model import folder
+from ros2_skaa.model.backends import Outputs
+from ros2_skaa.model.manifest import Manifest
+from ros2_skaa.model.network import Network
+
+
+class _TextSide(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.head = network.head
+
+    def forward(self, text: Tensor) -> Tensor:
+        return self.head.action_vectors(text)
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse to write a model over anything but an earlier model."""
+    ours = {folder.MANIFEST, folder.WEIGHTS, folder.MOTION_GRAPH, folder.TEXT_GRAPH}
+    ours |= {folder.VOCABULARY, folder.VECTORS}
+    if path.is_file() or (path.is_dir() and any(file.name not in ours for file in path.iterdir())):
+        raise InputError(f"{path} holds something other than a model, which would be lost")
+
+
+def write_model(
+    path: Path,
+    network: Network,
+    manifest: Manifest,
+    vocabulary: dict[str, np.ndarray],
+    topics: np.ndarray,
+) -> None:
+    """`vocabulary` maps each text that needs no text model later to its text embedding."""
+    check_replaceable(path)
+    network = network.cpu().eval()
+    text_side = _TextSide(network).eval()
+    text = torch.from_numpy(np.stack(list(vocabulary.values())))
+    with torch.no_grad():
+        vectors = text_side(text)
+    # Sizes of 0 and 1 would be fixed into the graph.
+    windows = torch.zeros(2, manifest.sampling.frames, 15, 3)
+    inputs = {"windows": windows, "vectors": vectors[:1].repeat(3, 1)}
+    stored = {"vocabulary": vectors.half().numpy(), "topics": topics.astype(np.float16)}
+    files = {
+        folder.WEIGHTS: safetensors.torch.save(network.state_dict()),
+        folder.MOTION_GRAPH: _graph(network, inputs, Outputs._fields),
+        folder.VOCABULARY: json.dumps(list(vocabulary), indent=0).encode(),
+        folder.VECTORS: safetensors.numpy.save(stored),
+    }
+    if manifest.architecture.reads_text:
+        files[folder.TEXT_GRAPH] = _graph(text_side, {"text": text[:1].repeat(2, 1)}, ("vectors",))
+    checksums = {name: folder.digest(content) for name, content in files.items()}
+    manifest = manifest.model_copy(update={"files": checksums})
+    files[folder.MANIFEST] = manifest.model_dump_json(indent=1).encode()
+    with replacing(path) as draft:
+        draft.mkdir()
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
+
+
+def _graph(module: nn.Module, inputs: dict[str, Tensor], outputs: tuple[str, ...]) -> bytes:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)
+        program = torch.onnx.export(
+            module,
+            tuple(inputs.values()),
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_shapes=[{0: torch.export.Dim(f"{name}_count")} for name in inputs],
+            opset_version=18,
+            dynamo=True,
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    # The exporter notes stack traces, which would put the trainer's file paths in the model.
+    graph = model.graph
+    for item in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
+        del item.metadata_props[:]
+    return model.SerializeToString()

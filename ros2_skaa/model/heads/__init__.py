@@ -1,0 +1,1 @@
+"""Heads: an encoder's vector and a list of actions to one logit for each action."""

@@ -1,0 +1,63 @@
+"""Checks on a pose as it arrives."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ros2_skaa.errors import InputError
+from ros2_skaa.skeleton.layouts import BODY15
+
+_SHAPE = (len(BODY15.joints), 3)
+_FARTHEST = 1e8  # metres from the origin; beyond it, as at infinity, a joint counts as missing
+_FEWEST_BONES = 2
+_SHORTEST_BONE, _LONGEST_BONE = 0.02, 2.0  # metres, for a pose's median bone
+
+
+def checked_pose(joints: Any, owner: str) -> np.ndarray | None:
+    """A [15, 3] array with NaN for every unusable joint, or None if no body can be made out."""
+    try:
+        pose = np.asarray(joints, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{owner}: the joints are not an array of numbers") from error
+    if pose.size == 0:
+        return None
+    if pose.shape != _SHAPE:
+        raise InputError(f"{owner}: layout body15 is 15 joints by 3, but got shape {pose.shape}")
+    magnitudes = np.abs(pose)
+    if not magnitudes.max() < _FARTHEST:
+        pose = np.where((magnitudes < _FARTHEST).all(axis=1, keepdims=True), pose, np.nan)
+    points = pose.tolist()
+    lengths = [math.dist(points[parent], points[child]) for parent, child in BODY15.bones]
+    lengths = sorted(length for length in lengths if length >= 0)  # which NaN is not
+    if len(lengths) < _FEWEST_BONES:
+        return None
+    typical = lengths[(len(lengths) - 1) // 2]
+    if typical > _LONGEST_BONE:
+        unit = "millimetres" if typical > 70 else "centimetres or inches"
+        raise InputError(f"{owner}: bones are {typical:.0f} m long; give metres, not {unit}")
+    return pose if typical >= _SHORTEST_BONE else None
+
+
+class UpAxisWatch:
+    """Suspects y-up input when a person has only ever been stretched out along y."""
+
+    _PATIENCE = 1.0  # seconds
+
+    def __init__(self) -> None:
+        self._since: float | None = None
+        self._cleared = False
+
+    def is_suspicious(self, stamp: float, pose: np.ndarray) -> bool:
+        if self._cleared:
+            return False
+        spine = pose[BODY15.index("neck")] - pose[BODY15.index("pelvis")]
+        if np.isnan(spine[0]):
+            spine = pose[BODY15.index("head")] - pose[BODY15.index("neck")]
+        if abs(spine[2]) > max(abs(spine[0]), abs(spine[1])) and self._since is None:
+            self._cleared = True
+        elif self._since is None and abs(spine[1]) > max(abs(spine[0]), abs(spine[2])):
+            self._since = stamp
+        elif self._since is not None and spine[2] > 2 * abs(spine[1]):
+            self._since = None
+        return self._since is not None and stamp - self._since >= self._PATIENCE
