@@ -1,0 +1,104 @@
+"""Which data sets there are, whose they are, and the one call that loads them."""
+
+import lzma
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ros2_skaa.data.clips import Clip
+from ros2_skaa.data.sets import (
+    cmu,
+    hdm05,
+    humanact12,
+    jhmdb,
+    kard,
+    kinder_gator,
+    msrc12,
+    nw_ucla,
+    sbu,
+    utd_mhad,
+    utkinect,
+)
+from ros2_skaa.errors import InputError
+from ros2_skaa.skeleton.convert import to_body15
+from ros2_skaa.skeleton.layouts import BODY15, JHMDB15, KINECT20, Layout
+from ros2_skaa.skeleton.recording import Track
+
+_DAMAGED = (
+    OSError,
+    ValueError,
+    KeyError,
+    EOFError,
+    tarfile.TarError,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
+_UNSTATED = "no terms stated"
+
+
+@dataclass(frozen=True)
+class DataSet:
+    read: Callable[[Path], Iterable[Clip]]
+    layout: Layout  # the joints that `read` gives
+    ship: bool  # whether weights that we distribute may be trained on it
+    credit: str
+    terms: str
+
+
+SETS = {
+    "utkinect": DataSet(utkinect.read, KINECT20, True, "Xia, Chen and Aggarwal, 2012", _UNSTATED),
+    "kinder_gator": DataSet(kinder_gator.read, KINECT20, True, "Aloba et al., 2018", _UNSTATED),
+    "cmu": DataSet(
+        cmu.read,
+        cmu.LAYOUT,
+        True,
+        "CMU Graphics Lab, mocap.cs.cmu.edu, funded by NSF EIA-0196217",
+        "commercial use allowed, with acknowledgement",
+    ),
+    "kard": DataSet(kard.read, kard.LAYOUT, True, "Gaglio, Lo Re and Morana, 2015", "CC BY 4.0"),
+    "utd_mhad": DataSet(
+        utd_mhad.read, KINECT20, True, "Chen, Jafari and Kehtarnavaz, 2015", _UNSTATED
+    ),
+    "nw_ucla": DataSet(nw_ucla.read, KINECT20, True, "Wang, Nie, Xia, Wu and Zhu, 2014", _UNSTATED),
+    "sbu": DataSet(sbu.read, sbu.LAYOUT, True, "Yun et al., 2012", _UNSTATED),
+    "hdm05": DataSet(
+        hdm05.read, hdm05.LAYOUT, False, "Müller et al., 2007", "CC BY-SA 3.0 (unconfirmed)"
+    ),
+    "msrc12": DataSet(
+        msrc12.read, KINECT20, False, "Fothergill et al., 2012", "non-commercial (unconfirmed)"
+    ),
+    "humanact12": DataSet(
+        humanact12.read, humanact12.LAYOUT, False, "Guo et al., 2020", "academic use only"
+    ),
+    "jhmdb": DataSet(jhmdb.read, JHMDB15, False, "Jhuang et al., 2013", _UNSTATED),
+}
+
+
+def load_set(name: str, data_root: Path, layout: Layout = BODY15) -> list[Clip]:
+    """Read `data_root/name`, in `body15` or the set's own layout, sorted by clip name.
+
+    Joints are in metres, right-handed with z up, and NaN where untracked. A camera's tilt is left
+    in, as it is in live input. JHMDB is 2D, with y up, and comes in its own layout only.
+    """
+    if name not in SETS:
+        raise InputError(f"unknown data set {name!r}; the sets are {', '.join(SETS)}")
+    own, folder = SETS[name].layout, data_root / name
+    if layout != own and (layout != BODY15 or own.dimensions != 3):
+        raise InputError(f"{name} has layout {own.name}, which does not convert to {layout.name}")
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder")
+    try:
+        clips = sorted(SETS[name].read(folder), key=lambda clip: clip.name)
+    except _DAMAGED as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{folder}: cannot be read as {name}: {cause}") from error
+    if not clips:
+        raise InputError(f"{folder}: holds no {name} clips")
+    return clips if layout == own else [_in_body15(clip, own) for clip in clips]
+
+
+def _in_body15(clip: Clip, own: Layout) -> Clip:
+    tracks = tuple(Track(track.stamps, to_body15(track.joints, own)) for track in clip.tracks)
+    return replace(clip, tracks=tracks)
