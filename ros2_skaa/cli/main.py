@@ -4,6 +4,9 @@ import sys
 
 import typer
 
+from ros2_skaa.cli.convert import convert
+from ros2_skaa.cli.demo import demo
+from ros2_skaa.cli.predict import predict
 from ros2_skaa.errors import InputError
 
 EXAMPLES = """Examples:
@@ -22,6 +25,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo)
+app.command()(predict)
+app.command()(convert)
 
 
 @app.callback()

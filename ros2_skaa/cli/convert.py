@@ -1,0 +1,36 @@
+"""`skaa convert`: rewrite a recording in another format."""
+
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ros2_skaa.cli import options
+
+
+class Storage(str, Enum):
+    sqlite3 = "sqlite3"
+    mcap = "mcap"
+
+
+def convert(
+    recording: options.Recording,
+    output: Annotated[
+        Path,
+        typer.Argument(
+            metavar="OUTPUT", help="A .csv, .mcap or .db3 file; with no suffix, a bag folder."
+        ),
+    ],
+    topic: options.Topic = None,
+    storage: Annotated[Storage, typer.Option(help="What a bag folder holds.")] = Storage.sqlite3,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace OUTPUT if it exists.")
+    ] = False,
+) -> None:
+    """Write a recording's skeletons as a bag or a CSV."""
+    from ros2_skaa.cli.progress import with_progress
+    from ros2_skaa.formats.recordings import read_recording, write_recording
+
+    frames = with_progress(read_recording(recording, topic))
+    write_recording(output, frames, storage.value, overwrite)

@@ -1,0 +1,81 @@
+"""What the commands that step through a recording share."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from ros2_skaa.errors import InputError
+from ros2_skaa.formats.transcript import Transcript
+from ros2_skaa.model.backends import Device
+from ros2_skaa.skeleton.recording import Frame
+from ros2_skaa.stream.actions_file import load_actions
+from ros2_skaa.stream.anticipator import Anticipator
+from ros2_skaa.stream.results import StepResult
+
+
+def load_anticipator(
+    model: Path | None, actions: Path | None, device: Device, threshold: float | None = None
+) -> Anticipator:
+    anticipator = Anticipator.load(model, device)
+    if threshold is not None:
+        anticipator.threshold = threshold
+    for warning in load_actions(anticipator, actions) if actions else ():
+        _warn(warning)
+    return anticipator
+
+
+def step_through(
+    anticipator: Anticipator, frames: Iterable[Frame], name: str
+) -> Iterator[StepResult]:
+    """Yield each frame's result. The last one also closes the events that are still open."""
+    warn_once = lru_cache(maxsize=1000)(_warn)
+    held, has_predicted, dropped, refused = None, False, 0, 0
+    for frame in frames:
+        try:
+            result = anticipator.step(frame.stamp, frame.people)
+        except InputError as error:
+            fault = f"{name}: at {frame.stamp:.3f} s: {error}"
+            # A tracker's glitch is skipped, as the node skips it; wrong units show from the start.
+            if not has_predicted:
+                raise InputError(fault) from error
+            if not refused:
+                _warn(fault)
+            refused += 1
+            continue
+        has_predicted |= bool(result.predictions)
+        dropped += result.dropped
+        for warning in result.warnings:
+            warn_once(f"{name}: {warning}")
+        if held is not None:
+            yield held
+        held = result
+    if held is not None:
+        held.events += anticipator.reset("stale")
+        yield held
+    if refused:
+        _warn(f"{name}: frames refused: {refused}")
+    if dropped:
+        _warn(f"{name}: frames dropped for a late or repeated stamp: {dropped}")
+    if not has_predicted:
+        _warn(f"{name}: no body could be made out in any frame")
+
+
+def show(results: Iterable[StepResult], as_json: bool) -> None:
+    if as_json:
+        to_json = TypeAdapter(StepResult).dump_json
+        sys.stdout.buffer.writelines(to_json(result) + b"\n" for result in results)
+        sys.stdout.buffer.flush()
+        return
+    transcript = Transcript()
+    for result in results:
+        if not result.dropped:
+            transcript.show_predictions(result.stamp, result.predictions)
+        for event in result.events:
+            transcript.show_event(event.stamp, event)
+
+
+def _warn(text: str) -> None:
+    print(f"skaa: warning: {text}", file=sys.stderr)
