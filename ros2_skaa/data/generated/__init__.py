@@ -1,0 +1,1 @@
+"""Generated motion: a jointed figure, the scripts that drive it, and a lexicon of actions."""
