@@ -1,0 +1,60 @@
+"""Running a `.tflite` image network on LiteRT."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import cv2
+import flatbuffers
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.schema_py_generated import ModelT
+
+from ros2_skaa.camera.pose import Region
+from ros2_skaa.errors import InputError
+
+
+class Network:
+    """Computes only the `outputs` named, each checked against its shape."""
+
+    def __init__(self, path: Path, outputs: Mapping[str, tuple[int, ...]], threads: int) -> None:
+        try:
+            Interpreter(str(path))  # checks the file, which the pruning takes on trust
+            pruned = _pruned(path.read_bytes(), set(outputs))
+            self._interpreter = Interpreter(model_content=pruned, num_threads=threads)
+            self._interpreter.allocate_tensors()
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"{path} is not a usable model: {error}".strip()) from error
+        found = {output["name"]: output for output in self._interpreter.get_output_details()}
+        if {name: tuple(output["shape"]) for name, output in found.items()} != outputs:
+            raise InputError(f"{path} is another model: expected the outputs {dict(outputs)}")
+        self._outputs = [found[name]["index"] for name in outputs]
+        picture = self._interpreter.get_input_details()[0]
+        self._input = self._interpreter.tensor(picture["index"])
+        self.side = int(picture["shape"][1])
+
+    def run(self, image: np.ndarray, region: Region, black: float, border: int) -> list[np.ndarray]:
+        """Run on a region of the image, with pixel values scaled from `black` to 1."""
+        to_image = np.column_stack(
+            [region.axes.T * (region.side / self.side), region.to_image(np.zeros(2))]
+        )
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        crop = cv2.warpAffine(image, to_image, (self.side,) * 2, flags=flags, borderMode=border)
+        cv2.addWeighted(crop, (1 - black) / 255, crop, 0, black, self._input()[0], cv2.CV_32F)
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+def _pruned(content: bytes, outputs: set[str]) -> bytes:
+    """Drop the layers that feed only other outputs: LiteRT would run them all."""
+    model = ModelT.InitFromPackedBuf(content, 0)
+    graph = model.subgraphs[0]
+    graph.outputs = [i for i in graph.outputs if graph.tensors[i].name.decode() in outputs]
+    needed, kept = set(graph.outputs), []
+    for layer in reversed(graph.operators):
+        if needed.intersection(layer.outputs):
+            needed.update(layer.inputs)
+            kept.append(layer)
+    graph.operators = kept[::-1]
+    builder = flatbuffers.Builder(len(content))
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())

@@ -1,0 +1,67 @@
+"""Where the camera is in a level frame, when the user says so by transforms or by its mounting."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ros2_skaa.errors import InputError
+from ros2_skaa.skeleton.convert import optical_to_z_up
+
+# (target frame, source frame, stamp) -> [4, 4] that takes points from source to target.
+Lookup = Callable[[str, str, float], np.ndarray]
+
+
+class MissingTransform(InputError):
+    """Raised by a `Lookup`. The frame is dropped: a guess would look like motion."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    frame_id: str
+    matrix: np.ndarray  # [4, 4], from the source's axes
+
+    def apply(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.matrix[:3, :3].T + self.matrix[:3, 3]
+
+
+def unplaced(optical: bool) -> Placement:
+    """The camera's own axes: x forward, y left, z up."""
+    matrix = np.eye(4)
+    if optical:
+        matrix[:3, :3] = optical_to_z_up(np.eye(3)).T
+    return Placement("", matrix)
+
+
+class Locator:
+    """`mount` is x, y, z in metres and roll, pitch, yaw in degrees, within `mount_frame`."""
+
+    def __init__(
+        self,
+        fixed_frame: str = "",
+        lookup: Lookup | None = None,
+        mount: Sequence[float] = (),
+        mount_frame: str = "base_link",
+    ) -> None:
+        self._fixed_frame, self._lookup, self._mount_frame = fixed_frame, lookup, mount_frame
+        self._mount: np.ndarray | None = None
+        if mount:
+            if len(mount) != 6 or not np.isfinite(mount).all():
+                raise InputError(f"mount takes x, y, z, roll, pitch and yaw, not {list(mount)}")
+            self._mount = np.eye(4)
+            self._mount[:3, :3] = Rotation.from_euler("xyz", mount[3:], degrees=True).as_matrix()
+            self._mount[:3, 3] = mount[:3]
+
+    def locate(self, frame_id: str, stamp: float, optical: bool = True) -> Placement | None:
+        """None when the user gave neither a fixed frame nor a mounting."""
+        placement = None
+        if self._mount is not None:
+            placement = Placement(self._mount_frame, self._mount @ unplaced(optical).matrix)
+        if not self._fixed_frame:
+            return placement
+        if self._lookup is None:
+            raise InputError(f"this input has no transforms, so no frame {self._fixed_frame}")
+        placement = placement or Placement(frame_id, np.eye(4))
+        to_fixed = self._lookup(self._fixed_frame, placement.frame_id, stamp)
+        return Placement(self._fixed_frame, to_fixed @ placement.matrix)

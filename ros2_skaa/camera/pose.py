@@ -1,0 +1,46 @@
+"""The interface behind which a pose model sits."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Region:
+    """A square of the image, in pixels. It may reach past the edges."""
+
+    x: float  # of the centre
+    y: float
+    side: float
+    angle: float = 0.0  # radians, clockwise; 0 for a person whose head is at the top
+
+    @property
+    def axes(self) -> np.ndarray:
+        """[2, 2]: the square's right and down, as rows."""
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return np.array([[cos, sin], [-sin, cos]])
+
+    def to_image(self, points: np.ndarray) -> np.ndarray:
+        """From [..., 2] fractions of the square, 0 to 1, to pixels."""
+        return (points - 0.5) @ (self.axes * self.side) + (self.x, self.y)
+
+
+@dataclass(frozen=True)
+class Pose:
+    """One person in one image, in the `body15` layout."""
+
+    pixels: np.ndarray  # [15, 2]
+    shape: np.ndarray  # [15, 3] metres from the pelvis; x right, y down, z along the line of sight
+    confidence: np.ndarray  # [15], that the joint is in view
+    score: float  # that this is a person
+    region: Region  # where to look for them in the next image
+
+
+class PoseModel(Protocol):
+    def detect(self, image: np.ndarray, view: Region) -> list[tuple[Region, float]]:
+        """Where people may be within one view of the image, with scores, the best first."""
+
+    def estimate(self, image: np.ndarray, region: Region) -> Pose | None:
+        """The pose of the person in the region, if there is one."""

@@ -1,0 +1,1 @@
+"""Cameras and recordings. Each source yields `Capture`s."""

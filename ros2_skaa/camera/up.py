@@ -1,0 +1,131 @@
+"""Estimating which way is up, for a camera whose pose nobody gave.
+
+Vectors are in the camera's own axes: x forward, y left, z up.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ros2_skaa.camera.trunk import NECK, PELVIS, both
+from ros2_skaa.skeleton.recording import Frame
+
+LEVEL = np.array([0.0, 0.0, 1.0])
+
+_PITCH_RANGE = (math.radians(-35), math.radians(70))  # from looking up to looking down
+_MAX_ROLL = math.radians(25)
+_MAYBE_A_WALL = math.radians(52)  # to a camera that looks up, a wall is such a floor
+_STRAIGHT = 0.975  # neck to feet, over the same distance along the body
+_CLEARLY_SEEN = 0.55
+_AGREES = math.radians(25)
+_SAMPLE_PERIOD = 0.1  # seconds
+_SAMPLES_PER_SPOT, _SPOT = 20, 0.5  # so that someone who stays put for hours outvotes nobody
+_WALK = 1.0  # metres
+
+
+@dataclass(frozen=True)
+class Plane:
+    normal: np.ndarray  # unit, towards the camera's side
+    distance: float  # from the camera
+
+
+def could_be_up(directions: np.ndarray) -> np.ndarray:
+    """Whether [..., 3] unit vectors are up for a camera mounted in any usual way."""
+    pitch = np.arctan2(-directions[..., 0], directions[..., 2])
+    upright = np.abs(directions[..., 1]) < math.sin(_MAX_ROLL)
+    return upright & (pitch > _PITCH_RANGE[0]) & (pitch < _PITCH_RANGE[1])
+
+
+def angle_between(one: np.ndarray, other: np.ndarray) -> float:
+    return math.acos(np.clip(one @ other, -1, 1))
+
+
+@dataclass
+class _Witness:
+    spot: np.ndarray
+    samples: int = 0  # given from this spot
+    dissent: deque = field(default_factory=lambda: deque(maxlen=50))  # (feet, direction)
+
+
+class UpEstimator:
+    """Trusts the floor, then people standing, and otherwise takes the camera to be level.
+
+    A body on the floor is as straight as one that stands. So once there is an estimate, only
+    people who agree with it count, and only someone who walks can overturn it.
+    """
+
+    def __init__(self) -> None:
+        self.up = LEVEL
+        self.basis = "assumed level"
+        self._floors: deque[Plane] = deque(maxlen=3)
+        self._samples: deque[np.ndarray] = deque(maxlen=300)
+        self._witnesses: dict[str, _Witness] = {}
+        self._sampled = -math.inf
+
+    @property
+    def is_sure(self) -> bool:
+        return len(self._floors) > 1 or len(self._samples) >= 5
+
+    def update(self, frame: Frame, floor: Plane | None) -> None:
+        stamp, people = frame.stamp, frame.people
+        if floor:
+            self._floors.append(floor)
+        elif self._samples and 0 <= stamp - self._sampled < _SAMPLE_PERIOD:
+            return
+        self._sampled = stamp
+        self._witnesses = {name: w for name, w in self._witnesses.items() if name in people}
+        for name, joints in people.items():
+            self._consult(name, joints, frame.confidences.get(name, np.ones(len(joints))))
+        if self._floors:
+            self.up, self.basis = _median([floor.normal for floor in self._floors]), "floor"
+        if self._samples and (not self._floors or angle_between(self.up, LEVEL) > _MAYBE_A_WALL):
+            standing = _median(self._samples)
+            if not self._floors or angle_between(standing, self.up) > _AGREES:
+                self.up, self.basis = standing, "people standing"
+
+    def _consult(self, name: str, joints: np.ndarray, confidence: np.ndarray) -> None:
+        stance = _stance(joints, confidence)
+        if stance is None or self._is_on_the_floor(joints[NECK]):
+            if name in self._witnesses:
+                self._witnesses[name].dissent.clear()
+            return
+        feet, direction = stance
+        witness = self._witnesses.setdefault(name, _Witness(feet))
+        if self._samples and angle_between(direction, _median(self._samples)) > _AGREES:
+            witness.dissent.append(stance)
+            if len(witness.dissent) >= 10 and math.dist(feet, witness.dissent[0][0]) > _WALK:
+                self._samples.clear()
+                self._samples.extend(direction for _, direction in witness.dissent)
+                self._floors.clear()
+            return
+        witness.dissent.clear()
+        if math.dist(feet, witness.spot) > _SPOT:
+            witness.spot, witness.samples = feet, 0
+        if witness.samples < _SAMPLES_PER_SPOT:
+            witness.samples += 1
+            self._samples.append(direction)
+
+    def _is_on_the_floor(self, neck: np.ndarray) -> bool:
+        return any(abs(neck @ floor.normal + floor.distance) < 0.4 for floor in self._floors)
+
+
+def _stance(joints: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """The feet (or else the knees) and the way to the neck, if this person may be standing."""
+    chain = [joints[NECK], joints[PELVIS]]
+    for part in ("knee", "ankle"):
+        pair = joints[both(part)]
+        if np.isfinite(pair).all() and confidence[both(part)].max() >= _CLEARLY_SEEN:
+            chain.append(pair.mean(axis=0))
+    axis = chain[0] - chain[-1]
+    length = float(np.linalg.norm(axis))
+    path = np.linalg.norm(np.diff(chain, axis=0), axis=1).sum()
+    if len(chain) > 2 and length > _STRAIGHT * path and could_be_up(axis / length):
+        return chain[-1], axis / length
+    return None
+
+
+def _median(directions: "deque[np.ndarray] | list[np.ndarray]") -> np.ndarray:
+    middle = np.median(directions, axis=0)
+    return middle / np.linalg.norm(middle)
