@@ -32,6 +32,8 @@ def read_lines(path: Path) -> Iterator[str]:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
                 if len(line) > MAX_LINE_LENGTH:
                     raise InputError(f"line {number}: longer than {MAX_LINE_LENGTH} characters")
+                if "\0" in line:
+                    raise InputError(f"line {number}: has NUL bytes; save it as UTF-8 text")
                 yield line
         except UnicodeDecodeError as error:
             raise InputError("not UTF-8 text; save it as UTF-8") from error

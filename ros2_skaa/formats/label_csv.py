@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming
-from ros2_skaa.formats.table import Table, cell_to_text, text_to_cell, write_table
+from ros2_skaa.formats.table import Table, cell_to_id, cell_to_text, text_to_cell, write_table
 from ros2_skaa.skeleton.recording import Label
 
 
@@ -30,7 +30,7 @@ def write_labels(path: Path, labels: Iterable[Label]) -> None:
 
 def _parse_label(table: Table, cells: list[str], span: tuple[float, float]) -> Label:
     start, end = table.seconds(cells[0], "start"), table.seconds(cells[1], "end")
-    action, person = " ".join(cell_to_text(cells[2]).split()), cell_to_text(cells[3])
+    action, person = " ".join(cell_to_text(cells[2]).split()), cell_to_id(cells[3])
     if not action:
         raise table.error("the action is empty")
     if end <= start:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming
-from ros2_skaa.formats.table import Table, cell_to_text, text_to_cell, write_table
+from ros2_skaa.formats.table import Table, cell_to_id, text_to_cell, write_table
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import Frame
 
@@ -23,7 +23,7 @@ def read_frames(path: Path) -> Iterator[Frame]:
         people: dict[str, np.ndarray] = {}
         for time_cell, *coordinates, person_cell in table:
             time = table.seconds(time_cell, "time")
-            person = cell_to_text(person_cell) if table.has("person") else _ONLY_PERSON
+            person = cell_to_id(person_cell) if table.has("person") else _ONLY_PERSON
             joints = _parse_joints(table, coordinates)
             if stamp is not None and (time != stamp or person in people):
                 yield Frame(stamp, people)

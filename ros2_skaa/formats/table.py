@@ -15,6 +15,7 @@ _SEPARATORS = ",;\t|"
 _MAX_TITLE_ROWS = 50
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none"}
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[+-]?\d{1,3}([,.'\s])\d{3}(\1\d{3})*(?!\1)[,.]\d+")  # such as 1,200.5
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _NEEDS_APOSTROPHE = re.compile(r"'*[=+\-@]")
 
@@ -64,8 +65,9 @@ class Table:
             return math.nan
         if self._separator == "," and _MAYBE_THOUSANDS.fullmatch(text):
             raise self.error(f"{column} is {text!r}, which is ambiguous: use a decimal point")
+        grouped = _GROUPED.fullmatch(text)
         try:
-            return float(text.replace(",", "."))
+            return float((text.replace(grouped[1], "") if grouped else text).replace(",", "."))
         except ValueError:
             raise self.error(f"{column} is {text[:40]!r}, not a number") from None
 
@@ -103,6 +105,11 @@ def text_to_cell(text: str) -> str:
 def cell_to_text(cell: str) -> str:
     text = cell.strip()
     return text.removeprefix("'") if _NEEDS_APOSTROPHE.match(text) else text
+
+
+def cell_to_id(cell: str) -> str:
+    """A column of whole numbers with gaps in it comes back from pandas as 7.0, 8.0."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell_to_text(cell))
 
 
 def _column_name(cell: str) -> str:

@@ -55,6 +55,8 @@ def read_labels(path: Path) -> dict[str, list[Label]]:
                 raise InputError(
                     f"line {number}: expected a name like s01_e01, then 'action: first last'"
                 )
+        if not streams:
+            raise InputError("holds no labels")
     return {name: sorted(found, key=lambda label: label.start) for name, found in streams.items()}
 
 
