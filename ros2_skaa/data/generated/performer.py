@@ -28,7 +28,7 @@ from ros2_skaa.skeleton.recording import Track
 
 _TRUNK = ANGLES | HEIGHTS
 _TRAVELS = {"fall": whole_body.fall, "turn": whole_body.turn, "glide": whole_body.glide}
-_TRAVELS |= dict.fromkeys(GAITS, whole_body.walk)
+_TRAVELS |= {"wheel": whole_body.wheel, **dict.fromkeys(GAITS, whole_body.walk)}
 _RESTS = {
     "stand": ("fold", "clasp", "clasp", "lumbar", "pocket", "pocket", "hip", "lowmid"),
     "sit": ("knee", "knee", "desk", "desk", "desk", "fold", "hang", "lowmid"),
@@ -52,7 +52,7 @@ class Performer:
         self.body = Body.draw(rng)
         self.timeline = Timeline(rng)
         self.limbs = Limbs(self.timeline, rng)
-        self._tempo = math.exp(rng.uniform(-0.27, 0.3))
+        self._tempo = math.exp(rng.uniform(-0.15, 0.48))
         self._overlap = rng.uniform(0.05, 0.3)
         heading = rng.uniform(-180, 180) if heading is None else heading
         self.timeline.pose[ch.HEADING] = heading
@@ -96,7 +96,7 @@ class Performer:
         self.now = end
         if not any(clause.subject == "stay" for clause in reading.clauses):
             self.now = self._relax(end + self.rng.uniform(0, 0.25), 1.15 * self._tempo)
-        return start, end
+        return float(start), float(end)
 
     def track(self, seconds: float, rate: float) -> Track:
         stamps = np.arange(int(seconds * rate) + 1) / rate

@@ -49,6 +49,7 @@ POSTURES = {
     "curl": Posture((-55, 0, 17), "lie on one side|curl up on the side", "lying on one side", ((5, -14, 10), (8, 6, 0)), "guard", 18, (-86, 0, -80)),
     "flank": Posture((-5, -55, 17), "lie down sideways", "lying on one side", ((-22, -2, 6), (-8, -22, 0)), "palm", 18, (0, 82, 0)),
     "bed": Posture((-60, 0, 11), "lie back on a bed|lie down on a bed", "lying on a bed", _both(20, 2), turned=(-85, 0, 0), raised=44),
+    "handstand": Posture((50, 0, 106), "kick up into a handstand|go upside down on the hands", "upside down", _both(42, 0, 180), "floor", 0, (174, 0, 0)),
 }  # fmt: skip
 
 # Postures that one movement joins: its seconds, and the extra bend of the torso on the way.
@@ -80,6 +81,7 @@ CHANGES = {
     ("lie", "curl"): (1.4, 0),
     ("floorsit", "curl"): (1.6, 10),
     ("heels", "flank"): (1.5, 15),
+    ("stand", "handstand"): (1.3, 45),
     ("sit", "bed"): (2.0, 15),
 }
 CHANGES |= {(second, first): change for (first, second), change in CHANGES.items()}

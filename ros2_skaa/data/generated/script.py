@@ -29,7 +29,7 @@ ANGLES = {
     "look": ch.LOOK,
 }
 HEIGHTS = {"shrug": ch.SHRUG, "crouch": ch.CROUCH, "toes": ch.TOES}
-WHOLE_BODY = {*POSTURES, *GAITS, "fall", "jump", "turn", "glide"}
+WHOLE_BODY = {*POSTURES, *GAITS, "fall", "jump", "turn", "glide", "wheel"}
 PACES = {"!!": 0.42, "!": 0.65, "slow": 1.7}
 _SUBJECTS = {*HANDS, *FEET, *ANGLES, *HEIGHTS, *WHOLE_BODY, "hips", "hold", "rest", "stay"}
 _SEATABLE = {*HANDS, *ANGLES, "shrug", "hold", "rest", "stay"}
@@ -42,6 +42,7 @@ _TARGETS = {
 }
 # Letter -> index into Clause.offset, and sign.
 _DIRECTIONS = {"f": (0, 1), "b": (0, -1), "o": (1, 1), "i": (1, -1), "u": (2, 1), "d": (2, -1), "r": (3, 1), "l": (3, -1)}  # fmt: skip
+_PHRASE = r"\(([^)]*)\)x(\d+)|([^;( ][^;(]*)"
 _NUMBER = r"-?\d+(?:\.\d+)?"
 
 
@@ -63,7 +64,10 @@ class Clause:
         turns = self.subject in _TURNING
         one_limb = self.subject in ("R", "L", "RF", "LF")
         return (
-            one_limb or bool(self.offset[3] or (turns and self.amount)) or self.target == "sideways"
+            one_limb
+            or bool(self.offset[3] or (turns and self.amount))
+            or self.target == "sideways"
+            or self.subject == "wheel"
         )
 
     def mirror_image(self) -> "Clause":
@@ -134,7 +138,7 @@ def read(
     """Make the script's choices. `scripts_of` gives the scripts of an action that it borrows."""
     setup: Step = ()
     phrases: list[Phrase] = []
-    for group, times, single in re.findall(r"\(([^)]*)\)x(\d+)|([^;( ][^;(]*)", script):
+    for group, times, single in re.findall(_PHRASE, script):
         if single.startswith("="):
             borrowed = read(pick(scripts_of(single[1:].strip()), rng), rng, scripts_of)
             setup = setup if setup or phrases else borrowed.setup

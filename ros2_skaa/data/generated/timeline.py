@@ -30,6 +30,11 @@ class Timeline:
         self._first = self.pose.copy()
         self._moves, self._changes, self._swings, self._amplitudes = [], [], [], []
 
+    def raise_start(self, channel: int, by: float) -> None:
+        """Add to a channel at all times, as when the scene must open at the top of the stairs."""
+        self._first[channel] += by
+        self.pose[channel] += by
+
     def move(
         self,
         start: float,

@@ -74,7 +74,7 @@ def fall(limbs: Limbs, clause: Clause, start: float, pace: float) -> float:
     for stage in stages:
         drop = abs(timeline.pose[ch.PELVIS][2] - POSTURES[stage].pelvis[2] / 100)
         # Toppling takes two to three times as long as a free fall of the same height.
-        seconds = pace * rng.uniform(2.0, 2.9) * math.sqrt(2 * max(drop, 0.35) / _GRAVITY)
+        seconds = pace**0.7 * rng.uniform(2.0, 2.9) * math.sqrt(2 * max(drop, 0.35) / _GRAVITY)
         take_posture(limbs, stage, start, seconds, skew=1.6)
         end = start + seconds
         start += 0.6 * seconds
@@ -117,7 +117,11 @@ def walk(limbs: Limbs, clause: Clause, start: float, pace: float) -> float:
         stride *= 2
     lead = ch.LEFT if way.imag > 0 else ch.RIGHT
     turn = -(clause.amount or 0) * rng.uniform(0.92, 1.08)
-    return _steps(limbs, gait, steps, stride * way / abs(way), turn, lead, start, pace**0.55)
+    climb = clause.offset[2] / 100
+    if climb:
+        stride, gait = 0.28, replace(gait, lift=7)
+    along = stride * way / abs(way)
+    return _steps(limbs, gait, steps, along, turn, lead, start, pace**0.55, climb)
 
 
 def turn(limbs: Limbs, clause: Clause, start: float, pace: float) -> float:
@@ -137,18 +141,23 @@ def _steps(
     lead: int,
     start: float,
     pace: float,
+    climb: float = 0.0,
 ) -> float:
     """The body glides along its path, and each foot in turn lands where the body will be."""
     timeline, rng = limbs.timeline, limbs.rng
-    period = gait.seconds * pace
+    period = 0.95 * gait.seconds * pace
     seconds = (steps + 1) * period
     swing, lift = gait.swing * period, gait.lift / 100 * rng.uniform(0.75, 1.25)
     # On the spot the knee comes up in front; on the move the heel comes up behind.
     ahead = 0.45 * lift if not stride or gait.arms > 27 else -0.25 * lift
+    if climb < 0:
+        timeline.raise_start(ch.AIR, -climb * steps)
     for step in range(steps + 1):
         side, now = (lead + step) % 2, start + step * period
         if step < steps:
             timeline.shift(now, 2 * period, ch.HEADING, turn / steps)
+            if climb:
+                timeline.shift(now, 2 * period, ch.AIR, climb)
             _travel(
                 limbs, [ch.GROUND], stride + gait.stagger / 100 * rng.normal() * 1j, now, 2 * period
             )
@@ -160,6 +169,12 @@ def _steps(
         lift_off, foot = max(now + 0.6 * period - swing / 2, start), ch.FEET[side]
         timeline.move(lift_off, swing, foot.ground, (spot.real, spot.imag), skew=1.0)
         rise = np.array((ahead, 0, lift)) * (0.6 if step == steps else 1)
+        if climb:
+            # The higher foot is on the next stair while the body is still on the one below.
+            bent = now + (0.55 if climb > 0 else -0.35) * period
+            timeline.pulse(
+                max(bent - 0.3 * period, start), 1.5 * period, foot.planted, (0, 0, abs(climb))
+            )
         timeline.move(
             lift_off, swing, foot.planted, timeline.pose[foot.planted].copy(), rise, 1.0, False
         )
@@ -197,6 +212,22 @@ def glide(limbs: Limbs, clause: Clause, start: float, pace: float) -> float:
     by = complex(clause.offset[0], -clause.offset[3]) / 100 * limbs.amplitude
     seconds = pace * (0.8 + 2 * abs(by))
     _travel(limbs, [ch.GROUND, *(foot.ground for foot in ch.FEET)], by, start, seconds)
+    return start + seconds
+
+
+def wheel(limbs: Limbs, clause: Clause, start: float, pace: float) -> float:
+    """A cartwheel to the right."""
+    timeline, seconds = limbs.timeline, 2.1 * pace**0.5
+    timeline.move(start, seconds, ch.ROLL, timeline.pose[ch.ROLL] + 360, skew=1.0)
+    # A full turn is no turn, so this is never seen; later postures then need not unwind it.
+    timeline.move(start + seconds, 1e-9, ch.ROLL, timeline.pose[ch.ROLL] - 360)
+    timeline.pulse(start, seconds, ch.STANDING, -1.0)
+    timeline.pulse(start, seconds, ch.HIPS, (0, 0, 0.12))
+    grounds = [ch.GROUND, *(foot.ground for foot in ch.FEET)]
+    _travel(limbs, grounds, -1.5j, start, seconds)
+    for side in _SIDES:
+        limbs.foot(side, Clause("BF", "side"), start + 0.15 * seconds, 0.5)
+        limbs.rest_foot(side, start + 0.66 * seconds, 0.7)
     return start + seconds
 
 

@@ -141,6 +141,8 @@ class _Writer:
                     else ""
                 )
                 return f"{self.verb('turn|turn the whole body')} {extent}{_WAYS[3][angle < 0]}"
+            case "wheel":
+                return self.verb("turn over sideways on the hands|wheel sideways, upside down")
             case "glide":
                 return f"{self.verb('move|travel')} {way}"
             case "hips" if clause.swing:
