@@ -7,6 +7,10 @@ class InputError(ValueError):
     """Something that a user supplied cannot be used. The message is one line naming the cause."""
 
 
+class MissingTransform(InputError):
+    """The camera's pose at one instant is not known. That frame is dropped; the next may do."""
+
+
 def describe_invalid(error: ValidationError) -> str:
     """Put a validation failure on one line that names each wrong key."""
     return "; ".join(

@@ -8,7 +8,6 @@ import numpy as np
 
 from ros2_skaa.errors import InputError
 
-TYPICAL_FIELD_OF_VIEW = 65.0  # degrees across the longer side, as on most webcams and phones
 MAX_PIXELS = 8192 * 4320
 
 
@@ -24,6 +23,7 @@ class Intrinsics:
 
     @classmethod
     def guessed(cls, image: np.ndarray, field_of_view: float) -> "Intrinsics":
+        """From the degrees across the image's longer side."""
         height, width = image.shape[:2]
         focal = max(height, width) / 2 / math.tan(math.radians(field_of_view) / 2)
         return cls((focal, focal), (width / 2, height / 2))

@@ -26,7 +26,7 @@ def find_floor(capture: Capture) -> Plane | None:
     corners = grid[:-_STEP, :-_STEP]
     normals = np.cross(grid[_STEP:, :-_STEP] - corners, grid[:-_STEP, _STEP:] - corners)
     normals /= np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12
-    # Points count only where the surface around them faces up: a level cut through walls is flat too.
+    # Only points whose surface faces up count: a level cut through walls is flat too.
     facing_up = could_be_up(normals)
     points, normals = corners[facing_up], normals[facing_up]
     enough = _MIN_SHARE * facing_up.size

@@ -8,7 +8,7 @@ import numpy as np
 from ros2_skaa.camera.up import LEVEL, Plane, UpEstimator, angle_between
 from ros2_skaa.skeleton.recording import Frame
 
-LEVEL_FRAME = "skaa_camera"  # at the camera: z up, x the way that it faces
+LEVEL_FRAME = "skaa"  # at the camera: z up, x the way that it faces
 
 _DRIFT = math.radians(1)  # a second: 5 cm/s at 3 m
 _TOO_FAR_TO_DRIFT = math.radians(20)

@@ -10,11 +10,8 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.convert import optical_to_z_up
 
 # (target frame, source frame, stamp) -> [4, 4] that takes points from source to target.
+# It raises `MissingTransform` rather than guess, since a wrong pose looks like motion.
 Lookup = Callable[[str, str, float], np.ndarray]
-
-
-class MissingTransform(InputError):
-    """Raised by a `Lookup`. The frame is dropped: a guess would look like motion."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,12 @@ class Placement:
 
     def apply(self, points: np.ndarray) -> np.ndarray:
         return points @ self.matrix[:3, :3].T + self.matrix[:3, 3]
+
+
+def pose_matrix(position: Sequence[float], rotation: Rotation) -> np.ndarray:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = rotation.as_matrix(), position
+    return matrix
 
 
 def unplaced(optical: bool) -> Placement:
@@ -49,9 +52,9 @@ class Locator:
         if mount:
             if len(mount) != 6 or not np.isfinite(mount).all():
                 raise InputError(f"mount takes x, y, z, roll, pitch and yaw, not {list(mount)}")
-            self._mount = np.eye(4)
-            self._mount[:3, :3] = Rotation.from_euler("xyz", mount[3:], degrees=True).as_matrix()
-            self._mount[:3, 3] = mount[:3]
+            self._mount = pose_matrix(
+                mount[:3], Rotation.from_euler("xyz", mount[3:], degrees=True)
+            )
 
     def locate(self, frame_id: str, stamp: float, optical: bool = True) -> Placement | None:
         """None when the user gave neither a fixed frame nor a mounting."""

@@ -7,11 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ros2_skaa.camera.capture import TYPICAL_FIELD_OF_VIEW, Capture, Intrinsics
+from ros2_skaa.camera.capture import Capture, Intrinsics
 from ros2_skaa.errors import InputError
 
 
-def read_video(path: Path, field_of_view: float = TYPICAL_FIELD_OF_VIEW) -> Iterator[Capture]:
+def read_video(path: Path, field_of_view: float) -> Iterator[Capture]:
     """Every frame, stamped from 0 by the file's own times, which need not be even."""
     if not path.is_file():
         raise InputError(f"there is no video at {path}")
@@ -31,7 +31,7 @@ def read_video(path: Path, field_of_view: float = TYPICAL_FIELD_OF_VIEW) -> Iter
         video.release()
 
 
-def watch_webcam(device: str, field_of_view: float = TYPICAL_FIELD_OF_VIEW) -> Iterator[Capture]:
+def watch_webcam(device: str, field_of_view: float) -> Iterator[Capture]:
     """Frames from a camera's number or device path, stamped in Unix time, until it fails."""
     camera = cv2.VideoCapture(int(device) if device.isdecimal() else device)
     try:

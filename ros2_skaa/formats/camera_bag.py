@@ -1,0 +1,58 @@
+"""Finding a camera's topics in a bag."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os.path import commonprefix
+from typing import Any
+
+from rosbags.rosbag2 import Reader
+
+from ros2_skaa.errors import InputError
+from ros2_skaa.formats import images, messages
+
+
+@dataclass(frozen=True)
+class CameraTopics:
+    colour: str
+    depth: str | None
+    info: str | None
+
+
+def choose_topics(reader: Reader, colour: str | None) -> CameraTopics:
+    """`colour`, or the bag's only colour topic; and the depth and camera info in its frame."""
+    types = (images.IMAGE, images.COMPRESSED_IMAGE, images.CAMERA_INFO)
+    firsts = {
+        name: next(read_messages(reader, [name]))[1]
+        for name, topic in sorted(reader.topics.items())
+        if topic.msgtype in types and topic.msgcount
+    }
+    infos = [name for name in firsts if reader.topics[name].msgtype == images.CAMERA_INFO]
+    depths = [name for name in firsts if name not in infos and images.is_depth(firsts[name])]
+    pictures = [name for name in firsts if name not in infos + depths]
+    if colour:
+        candidates = [name for name in pictures if name.lstrip("/") == colour.lstrip("/")]
+    else:
+        candidates = [name for name in pictures if images.is_colour(firsts[name])] or pictures
+    if len(candidates) != 1:
+        raise InputError(f"choose a colour topic from: {', '.join(pictures) or 'there is none'}")
+    chosen = candidates[0]
+
+    def nearest(names: list[str]) -> str | None:
+        """In the colour image's frame if possible, and with the most of its name."""
+        frame_id = firsts[chosen].header.frame_id
+        return max(
+            names,
+            key=lambda n: (firsts[n].header.frame_id == frame_id, len(commonprefix([n, chosen]))),
+            default=None,
+        )
+
+    topics = CameraTopics(chosen, nearest(depths), nearest(infos))
+    if topics.depth and not topics.info:
+        raise InputError(f"has depth but no camera info for {chosen}")
+    return topics
+
+
+def read_messages(reader: Reader, topics: list[str]) -> Iterator[tuple[str, Any]]:
+    connections = [entry for entry in reader.connections if entry.topic in topics]
+    for connection, _, data in reader.messages(connections):
+        yield connection.topic, messages.decode(data, connection.msgtype)

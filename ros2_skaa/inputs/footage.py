@@ -1,0 +1,90 @@
+"""Videos, RealSense recordings and camera bags as skeletons. This needs the `camera` extra."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ros2_skaa.camera.blazepose import BlazePose
+from ros2_skaa.camera.capture import Capture
+from ros2_skaa.camera.extra import needs_camera_extra
+from ros2_skaa.camera.pipeline import SkeletonCamera
+from ros2_skaa.camera.placement import Lookup
+from ros2_skaa.camera.sources.pairing import Pairing
+from ros2_skaa.camera.sources.video import read_video
+from ros2_skaa.errors import InputError, MissingTransform
+from ros2_skaa.formats.bag import open_bag
+from ros2_skaa.formats.camera_bag import CameraTopics, choose_topics, read_messages
+from ros2_skaa.formats.files import FileError
+from ros2_skaa.formats.messages import stamp_of
+from ros2_skaa.inputs.image_topics import capture_from, is_rectified
+from ros2_skaa.inputs.kinds import Kind
+from ros2_skaa.inputs.settings import CameraSettings
+from ros2_skaa.skeleton.recording import Frame
+
+
+@dataclass(frozen=True)
+class Footage:
+    captures: Iterator[Capture]
+    lookup: Lookup | None = None  # a bag's transforms, if a fixed frame was asked for
+
+
+def new_camera(settings: CameraSettings) -> SkeletonCamera:
+    folder = Path(settings.pose_model) if settings.pose_model else None
+    return SkeletonCamera(BlazePose(folder, settings.threads), settings.max_people)
+
+
+def open_footage(path: Path, kind: Kind, topic: str | None, settings: CameraSettings) -> Footage:
+    if kind is Kind.VIDEO:
+        return Footage(read_video(path, settings.field_of_view))
+    if kind is Kind.REALSENSE:
+        with needs_camera_extra():
+            from ros2_skaa.camera.sources.realsense import read_realsense
+        return Footage(read_realsense(path))
+    with open_bag(path) as reader:
+        captures = _read_bag(path, choose_topics(reader, topic), settings.field_of_view)
+        if not settings.fixed_frame:
+            return Footage(captures)
+        with needs_camera_extra():
+            from ros2_skaa.formats.transforms import BagTransforms
+        return Footage(captures, BagTransforms(reader).lookup)
+
+
+def read_footage(
+    path: Path, kind: Kind, topic: str | None, settings: CameraSettings
+) -> Iterator[Frame]:
+    """The skeletons in every image, however long that takes."""
+    footage = open_footage(path, kind, topic, settings)
+    locator, camera = settings.locator(footage.lookup), new_camera(settings)
+    used, unplaced, cause = 0, 0, "has no colour image with a depth image of the same time"
+    for capture in footage.captures:
+        try:
+            frame = camera.see(capture, locator.locate(capture.frame_id, capture.stamp))
+        except MissingTransform as error:
+            unplaced, cause = unplaced + 1, str(error)
+            continue
+        if frame:
+            used += 1
+            yield frame
+    if not used:
+        raise FileError(f"{path}: {cause}")
+    if unplaced:
+        logging.getLogger(__name__).warning("%s: frames dropped: %d; %s", path, unplaced, cause)
+
+
+def _read_bag(path: Path, topics: CameraTopics, field_of_view: float) -> Iterator[Capture]:
+    with open_bag(path) as reader:
+        info = next(read_messages(reader, [topics.info]))[1] if topics.info else None
+        wanted = [name for name in (topics.colour, topics.depth) if name]
+        for colour, depth in _paired(read_messages(reader, wanted), topics.depth):
+            yield capture_from(colour, depth, info, is_rectified(topics.colour), field_of_view)
+
+
+def _paired(images: Iterable[tuple[str, Any]], depth: str | None) -> Iterator[tuple[Any, Any]]:
+    pairing = Pairing[Any]()
+    for topic, image in images:
+        if depth:
+            yield from pairing.add(stamp_of(image.header), image, topic == depth)
+        else:
+            yield image, None
