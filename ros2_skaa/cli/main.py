@@ -6,7 +6,9 @@ import typer
 
 from ros2_skaa.cli.convert import convert
 from ros2_skaa.cli.demo import demo
+from ros2_skaa.cli.evaluate import evaluate
 from ros2_skaa.cli.predict import predict
+from ros2_skaa.cli.train import train
 from ros2_skaa.errors import InputError
 
 EXAMPLES = """Examples:
@@ -28,6 +30,8 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(predict)
 app.command()(convert)
+app.command()(train)
+app.command()(evaluate)
 
 
 @app.callback()

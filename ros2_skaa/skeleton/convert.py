@@ -26,7 +26,7 @@ def to_body15(joints: np.ndarray, layout: Layout) -> np.ndarray:
 
 
 def mirror(joints: np.ndarray) -> np.ndarray:
-    """The mirror image of [..., 15, 3] `body15` joints: what was done on the left is on the right."""
+    """The mirror image of [..., 15, 3] `body15` joints, with left and right swapped."""
     return joints[..., BODY15.mirrored, :] * np.array([1, -1, 1], joints.dtype)
 
 

@@ -85,7 +85,7 @@ class MirrorMlp(nn.Module):
         return self.finish(body + self.refine(body))
 
     def _features(self, joints: Tensor, present: Tensor) -> Tensor:
-        """[B, T, half, features]: each vector, its change, their lengths, and whether it is seen."""
+        """[B, T, half, features]: each vector, its change, their lengths, and whether it's seen."""
         seen = all_present(present, self.rows)
         axes_seen = seen @ self.sum_of_axes.T
         vectors = joints.flatten(2) @ self.axis_rows.T * axes_seen

@@ -1,0 +1,43 @@
+# The model inside the package. Afterwards, copy runs/shipped/model to ros2_skaa/model/shipped.
+output: runs/shipped
+sets:
+  - {name: kinder_gator, labelling: trimmed, share: 14, validation: [970, 976]}
+  - {name: utd_mhad, labelling: trimmed, share: 7, validation: [8]}
+  - {name: kard, labelling: trimmed, share: 5, validation: [10]}
+  - {name: nw_ucla, labelling: trimmed, share: 6, validation: [10]}
+  - {name: utkinect, labelling: partial, share: 4, validation: [9]}
+  - {name: sbu, labelling: trimmed, share: 3}
+  - {name: cmu, labelling: untimed, share: 15, domain: mocap}
+generated: {repeats: 12, improvised: 2000, idle: 1500, share: 46}
+default_actions:
+  - wave
+  - beckon
+  - signal stop
+  - point
+  - raise a hand
+  - raise both hands
+  - reach out
+  - pick up from the floor
+  - sit down
+  - stand up
+  - walk
+  - run
+  - fall
+  - lying on the floor
+  - throw
+  - push
+  - kick
+  - clap
+  - jump
+  - cross arms
+architecture: {encoder: mirror_mlp, head: contrastive}
+losses: {captions: 3.0}
+batch: 256
+loop:
+  steps: 20000
+  learning_rate: 0.002
+  warmup_steps: 200
+  weight_decay: 0.05
+  clip_norm: 3.0
+  checkpoint_every: 1000
+  validate_every: 1000

@@ -1,0 +1,139 @@
+"""Cuts labelled tracks into the stretches that a stream model learns from."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ros2_skaa.skeleton.layouts import BODY15
+from ros2_skaa.skeleton.recording import Track
+
+LYING = ("lying on the floor", "lying on the ground", "lie still on the floor")
+_SETTLING = 0.2  # seconds after an action in which the person is neither acting nor idle
+_AFTERMATH = 2.0  # seconds in which the network should still know what has just been done
+_PIECE = 2.0  # seconds; the length that untimed motion is cut to
+_SHORTEST = 0.2  # seconds
+
+
+@dataclass(frozen=True)
+class Meaning:
+    names: tuple[str, ...] = ()  # the first is the main one; none for motion with no name
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Episode:
+    """Windows that end between `first` and `last` share these targets."""
+
+    track: Track
+    first: float
+    last: float
+    acting: float  # 1, 0, or NaN where it is not known
+    meaning: Meaning = Meaning()
+    span: tuple[float, float] | None = None  # the motion that captions describe
+    timed: bool = False  # the span is exactly one action, so progress is known
+
+    @property
+    def is_aftermath(self) -> bool:
+        return self.acting == 0 and self.span is not None
+
+
+def of_timeline(
+    track: Track, actions: Sequence[tuple[float, float, Meaning]], rests_after: bool = False
+) -> Iterator[Episode]:
+    """Each (start, end, meaning) in order, and idle between them.
+
+    With `rests_after`, the last pose is taken to last beyond the end of the track.
+    """
+    begin, finish = float(track.stamps[0]), float(track.stamps[-1])
+    inside = [(max(start, begin), min(end, finish), meaning) for start, end, meaning in actions]
+    inside = [action for action in inside if action[1] - action[0] >= _SHORTEST]
+    starts = [start for start, _, _ in inside] + [finish + _AFTERMATH * rests_after]
+    yield from _rest(Episode(track, begin, min(starts[0], finish), 0.0))
+    for (start, end, meaning), following in zip(inside, starts[1:], strict=True):
+        action = Episode(track, start, end, 1.0, meaning, (start, end), timed=True)
+        yield action
+        forgotten = min(end + _AFTERMATH, following)
+        yield from _rest(replace(action, first=end + _SETTLING, last=forgotten, acting=0.0))
+        yield from _rest(Episode(track, forgotten, min(following, finish), 0.0))
+
+
+def of_trimmed(track: Track, meaning: Meaning) -> Iterator[Episode]:
+    """A clip of one action, which may begin and end with rest that must not carry its name."""
+    joints = _smoothed(track.joints)
+    from_first, from_last = _distance(joints, joints[0]), _distance(joints, joints[-1])
+    stamps = track.stamps
+    start = stamps[np.argmax(from_first > max(0.1, 0.2 * from_first.max()))] - 0.15
+    end = stamps[::-1][np.argmax(from_last[::-1] > max(0.1, 0.3 * from_last.max()))]
+    before_the_end = joints[stamps.searchsorted(stamps[-1] - 0.3)]
+    ends_at_rest = _hands_are_down(joints[-1]) and _distance(before_the_end, joints[-1]) < 0.3
+    action = (start, end if ends_at_rest and end > start + 0.4 else stamps[-1], meaning)
+    return of_timeline(track, [action], rests_after=ends_at_rest)
+
+
+def of_untimed(
+    track: Track, meaning: Meaning, begin: float = -math.inf, finish: float = math.inf
+) -> Iterator[Episode]:
+    """Motion that `meaning` covers as a whole, with no word on when. Its lulls are left out."""
+    begin, finish = max(begin, track.stamps[0]), min(finish, track.stamps[-1])
+    edges = np.linspace(begin, finish, max(round((finish - begin) / _PIECE), 1) + 1).tolist()
+    for first, last in pairwise(edges):
+        joints = track.between(first, last).joints
+        if len(joints) < 3:
+            continue
+        excursion = _distance(joints, joints[0]).max()
+        if excursion > 0.25:
+            # A window also shows what came before its end.
+            span = (max(first - 0.7, begin), last)
+            yield Episode(track, first, last, 1.0 if excursion > 0.4 else math.nan, meaning, span)
+        elif excursion < 0.12 and _hands_are_down(joints[0]):
+            yield from _rest(Episode(track, (first + last) / 2, last, 0.0))
+
+
+def lying_as_a_state(episode: Episode) -> Episode:
+    """A person at rest on the floor is not idle: a robot that comes late must notice them."""
+    if episode.acting != 0:
+        return episode
+    track = episode.track
+    index = min(int(track.stamps.searchsorted(episode.first)), len(track.stamps) - 1)
+    if not np.ptp(track.joints[index, _TRUNK_AND_KNEES, 2]) < 0.4 * _trunk_length(track) + 0.2:
+        return episode
+    if not abs(np.subtract(*track.joints[index, _SPINE, 2])) < 0.5 * _trunk_length(track):
+        return episode
+    span = (episode.first, episode.last)
+    return Episode(track, *span, 1.0, Meaning(LYING, "the body is flat on the floor"), span)
+
+
+def _indices(names: str) -> list[int]:
+    return [BODY15.index(name) for name in names.split()]
+
+
+_SPINE = _indices("pelvis neck")
+_TRUNK_AND_KNEES = _indices("pelvis neck left_knee right_knee")
+_TELLING = _indices("head left_wrist right_wrist left_knee right_knee")
+_WRISTS, _SHOULDERS = _indices("left_wrist right_wrist"), _indices("left_shoulder right_shoulder")
+
+
+def _rest(episode: Episode) -> Iterator[Episode]:
+    if episode.last - episode.first >= _SHORTEST:
+        yield episode
+
+
+def _trunk_length(track: Track) -> float:
+    return float(np.linalg.norm(np.subtract(*track.joints[0, _SPINE])))
+
+
+def _smoothed(joints: np.ndarray) -> np.ndarray:
+    padded = np.concatenate([joints[:1], joints, joints[-1:]])
+    return np.median([padded[:-2], joints, padded[2:]], axis=0)
+
+
+def _distance(joints: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    """How far the farthest of the head, wrists and knees is from where it is in `pose`."""
+    return np.nan_to_num(np.linalg.norm((joints - pose)[..., _TELLING, :], axis=-1)).max(axis=-1)
+
+
+def _hands_are_down(pose: np.ndarray) -> bool:
+    return bool((pose[_WRISTS, 2] - pose[_SHOULDERS, 2] < -0.2).all())

@@ -1,0 +1,128 @@
+"""What a stream model is trained to do: say whether, what and how far along, and match captions."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, softplus
+
+from ros2_skaa.model.heads.mutual_information import MutualInformationHead
+from ros2_skaa.model.network import Network
+from ros2_skaa.training import paper_losses
+from ros2_skaa.training.batches import WINDOWS_PER_EPISODE
+from ros2_skaa.training.recipe import Recipe
+from ros2_skaa.training.script import NONE
+from ros2_skaa.training.sensor_effects import SensorEffects
+
+_USUAL_LIST = 12  # actions: how many wrong names "unknown" has to beat together
+_CONJUNCTIONS = 32
+_KEYFRAME_SHARE = 0.3  # the paper masks 15 of 50 frames
+
+Tensors = dict[str, Tensor]
+
+
+def _mean(values: Tensor, mask: Tensor) -> Tensor:
+    return torch.where(mask, values, 0).sum() / mask.expand_as(values).sum().clamp(min=1)
+
+
+def _per_window(values: Tensor) -> Tensor:
+    return values.repeat_interleave(WINDOWS_PER_EPISODE, dim=0)
+
+
+class StreamObjective(nn.Module):
+    def __init__(self, network: Network, recipe: Recipe) -> None:
+        super().__init__()
+        self.network = network
+        self.effects = SensorEffects(recipe.augmentation)
+        self._weights = recipe.losses
+
+    def forward(self, batch: Tensors) -> Tensors:
+        network, windows = self.network, batch["windows"]
+        with torch.autocast(windows.device.type, enabled=False):  # 16 bits lose centimetres
+            body = network.body_frame(
+                self.effects(windows, batch["held"]) if self.training else windows
+            )
+        encoded = network.encoder(*body)
+        vectors = network.head.action_vectors(batch["texts"])
+        losses = self._state(network.state(encoded).float(), batch)
+        if isinstance(network.head, MutualInformationHead):
+            losses |= self._mutual_information(encoded, body, vectors, batch)
+        else:
+            losses |= self._ranking(encoded, vectors, batch)
+        if len(batch["caption"]):
+            losses["captions"] = self._weights.captions * self._captions(encoded, vectors, batch)
+        if len(batch["unperformed"]):
+            names, descriptions = vectors[batch["unperformed"]].unbind(1)
+            losses["words"] = (1 - cosine_similarity(names, descriptions.detach())).mean()
+        return losses | {"loss": torch.stack(list(losses.values())).sum()}
+
+    def _state(self, state: Tensor, batch: Tensors) -> Tensors:
+        acting, progress, remaining = batch["acting"], batch["progress"], batch["remaining"]
+        wrong = binary_cross_entropy_with_logits(
+            state[:, :2], torch.stack([acting, progress], 1).nan_to_num(), reduction="none"
+        )
+        late = (state[:, 2] - remaining.nan_to_num().log1p()).abs()
+        return {
+            "acting": 2 * _mean(wrong[:, 0], ~acting.isnan()),
+            "timing": self._weights.timing * _mean(2 * wrong[:, 1] + late, ~progress.isnan()),
+        }
+
+    def _ranking(self, encoded: Tensor, vectors: Tensor, batch: Tensors) -> Tensors:
+        """The right words beat all others and "unknown", and "unknown" beats a list of wrong ones."""
+        actions, opposites = batch["action"], batch["opposite"]
+        columns = vectors[torch.cat([actions, opposites])].mean(1)
+        logits = self.network.head(encoded, columns).float()
+        own = _per_window(torch.arange(len(opposites), device=logits.device))[:, None]
+        right, opposite = logits.gather(1, own)[:, 0], logits.gather(1, own + len(actions))[:, 0]
+        weights = _per_window(batch["negative_weights"])
+        wrong = (logits[:, : len(actions)] + (weights + 1e-20).log()).logsumexp(1)
+        count = weights.sum(1)
+        has_text, has_opposite = (texts[own[:, 0], 0] != NONE for texts in (actions, opposites))
+        wrong_list = wrong + math.log(_USUAL_LIST) - count.clamp(min=1).log()
+        return {
+            "ranking": _mean(softplus(wrong - right), has_text),
+            "unknown": (_mean(softplus(-right), has_text) + _mean(softplus(wrong_list), count > 0))
+            / 2,
+            "sides": _mean(softplus(opposite - right), has_opposite) / 2,
+        }
+
+    def _mutual_information(
+        self, encoded: Tensor, body: tuple[Tensor, Tensor], vectors: Tensor, batch: Tensors
+    ) -> Tensors:
+        """The zero-shot paper's losses, with one drawn negative for each window."""
+        weights, head = _per_window(batch["negative_weights"]), self.network.head
+        texts = _per_window(batch["action"][: len(batch["opposite"])])
+        has_text = texts[:, 0] != NONE
+        if not has_text.any():
+            return {}
+        encoded, weights, right = (
+            encoded[has_text],
+            weights[has_text],
+            vectors[texts[has_text]].mean(1),
+        )
+        drawn = (weights + 1e-20).multinomial(1)
+        matched = head.score_pairs(encoded, right)
+        mismatched = head.score_pairs(encoded, vectors[batch["action"][drawn[:, 0]]].mean(1))
+        is_negative = weights.gather(1, drawn)[:, 0] > 0
+        losses = {"information": paper_losses.jensen_shannon_loss(matched, mismatched, is_negative)}
+        if self._weights.keyframes:
+            joints, present = (part[has_text] for part in body)
+            masked = paper_losses.mask_keyframes(
+                joints, present, round(_KEYFRAME_SHARE * joints.shape[1])
+            )
+            without = head.score_pairs(self.network.encoder(*masked), right)
+            losses["keyframes"] = self._weights.keyframes * paper_losses.keyframe_loss(
+                matched, without
+            )
+        return losses
+
+    def _captions(self, encoded: Tensor, vectors: Tensor, batch: Tensors) -> Tensor:
+        """Each caption is true or false, and the mean of two is true only if both are."""
+        facts, captions = batch["facts"], vectors[batch["caption"]]
+        # Pairs that hold for some episode, as nearly all others are false for every one.
+        pairs = (facts[:_CONJUNCTIONS] / (facts.sum(0) + 1) + 1e-9).multinomial(2)
+        truth = _per_window(torch.cat([facts, facts[:, pairs].all(2)], dim=1))
+        logits = self.network.head(encoded, torch.cat([captions, captions[pairs].mean(1)])).float()
+        # A user lists rare things, so a true caption counts for more than a false one.
+        wrong = torch.where(truth, 3 * softplus(-logits), softplus(logits))
+        return _mean(wrong, _per_window(batch["captioned"])[:, None])
