@@ -55,7 +55,7 @@ class EventScore:
 def score_events(
     traces: Iterable[Trace], allowance: float = EARLY_ALLOWANCE, ignored: Sequence[str] = ()
 ) -> EventScore:
-    """A `started` event hits the earliest open label of its action; any other is a false trigger."""
+    """A `started` event hits the earliest open label of its action, or is a false trigger."""
     score = EventScore()
     for trace in traces:
         waiting = sorted(listed_labels(trace), key=lambda label: label.start)

@@ -32,7 +32,7 @@ class MotionBank:
         self._lenders = np.flatnonzero(_is_standing(self._last))
 
     def poses(self, tracks: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """[B, T, 15, 3] at [B, T] times, on each track's own clock. The ends hold, as in a stream."""
+        """[B, T, 15, 3] at [B, T] times, by each track's clock. The ends hold, as in a stream."""
         elapsed = np.clip(times - self._origins[tracks, None], 0, self._durations[tracks, None])
         return interpolate(self._stamps, self._joints, elapsed + self._offsets[tracks, None])
 

@@ -68,7 +68,7 @@ class StreamObjective(nn.Module):
         }
 
     def _ranking(self, encoded: Tensor, vectors: Tensor, batch: Tensors) -> Tensors:
-        """The right words beat all others and "unknown", and "unknown" beats a list of wrong ones."""
+        """The right words beat the rest and "unknown", which beats a list of wrong ones."""
         actions, opposites = batch["action"], batch["opposite"]
         columns = vectors[torch.cat([actions, opposites])].mean(1)
         logits = self.network.head(encoded, columns).float()

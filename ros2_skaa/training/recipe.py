@@ -52,7 +52,7 @@ class Recipe(Strict):
     data_root: Path = Field(
         default_factory=lambda: Path(os.environ.get("SKAA_DATA", "../shared/data"))
     )
-    sets: list[SetSource] = []
+    sets: list[SetSource] = Field([])
     generated: GeneratedSource | None = None
     leave_out: list[str] = Field([], description="words; no motion named with one is trained on")
     default_actions: list[str] | None = Field(None, description="default: every recorded class")

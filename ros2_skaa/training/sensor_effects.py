@@ -1,4 +1,4 @@
-"""Makes a batch of windows look as if other bodies were seen by other sensors. Runs on the device."""
+"""Makes windows look as if other bodies were seen by other sensors. Runs on the device."""
 
 import math
 
