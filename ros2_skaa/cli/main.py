@@ -8,6 +8,7 @@ from ros2_skaa.cli.convert import convert
 from ros2_skaa.cli.demo import demo
 from ros2_skaa.cli.evaluate import evaluate
 from ros2_skaa.cli.predict import predict
+from ros2_skaa.cli.teach import teach
 from ros2_skaa.cli.train import train
 from ros2_skaa.errors import InputError
 
@@ -30,6 +31,7 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(predict)
 app.command()(convert)
+app.command()(teach)
 app.command()(train)
 app.command()(evaluate)
 
