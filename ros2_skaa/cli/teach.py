@@ -1,0 +1,88 @@
+"""`skaa teach`: show an action by examples cut from recordings."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ros2_skaa.cli import options
+from ros2_skaa.errors import InputError
+
+if TYPE_CHECKING:
+    from ros2_skaa.skeleton.recording import Label, Track
+
+
+def teach(
+    name: Annotated[str, typer.Argument(help="What to call the action.")],
+    recordings: Annotated[
+        list[Path], typer.Argument(help="Each gives one example, unless --labels marks several.")
+    ],
+    actions: Annotated[
+        Path, typer.Option(metavar="FILE", help="The list to add to; examples are saved beside it.")
+    ] = Path("actions.yaml"),
+    start: Annotated[float | None, typer.Option(help="The stamp at which it starts.")] = None,
+    end: Annotated[float | None, typer.Option(help="The stamp at which it ends.")] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A label CSV: each NAME row is an example.")
+    ] = None,
+    person: Annotated[str | None, typer.Option(help="Who does it, if several are seen.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Discard the examples saved for NAME before.")
+    ] = False,
+    topic: options.Topic = None,
+    model: options.ModelFolder = None,
+) -> None:
+    """Teach an action by showing it, and save the examples beside the actions file."""
+    from ros2_skaa.cli.playback import load_anticipator
+    from ros2_skaa.skeleton.recording import Label
+    from ros2_skaa.stream.actions_file import teach_and_save
+    from ros2_skaa.stream.taught_store import folder_for
+
+    is_cut = start is not None or end is not None
+    if (labels and is_cut) or ((labels or is_cut) and len(recordings) > 1):
+        raise InputError("give either --labels or --start and --end, and one recording with them")
+    whole = Label(-math.inf if start is None else start, math.inf if end is None else end, name)
+    spans = _labelled(labels, name) if labels else [whole]
+    tracks = [track for path in recordings for track in _cut(path, topic, spans, person)]
+    anticipator = load_anticipator(model, actions if actions.exists() else None, "cpu")
+    examples = [(track.stamps, track.joints) for track in tracks]
+    for warning in teach_and_save(anticipator, actions, name, examples, replace):
+        typer.echo(f"skaa: warning: {warning}", err=True)
+    typer.echo(f"examples of {name!r} saved in {folder_for(actions)}: {len(examples)}")
+
+
+def _labelled(path: Path, name: str) -> "list[Label]":
+    from ros2_skaa.formats.label_csv import read_labels
+    from ros2_skaa.model.vocabulary import plain
+
+    spans = [label for label in read_labels(path) if plain(label.action) == plain(name)]
+    if not spans:
+        raise InputError(f"{path}: no row has the action {name!r}")
+    return spans
+
+
+def _cut(path: Path, topic: str | None, spans: "list[Label]", person: str | None) -> "list[Track]":
+    from ros2_skaa.formats.recordings import read_recording
+    from ros2_skaa.skeleton.recording import Frame, tracks_of
+
+    inside: list[list[Frame]] = [[] for _ in spans]
+    first, last = math.inf, -math.inf
+    for frame in read_recording(path, topic):
+        first, last = min(first, frame.stamp), max(last, frame.stamp)
+        for span, frames in zip(spans, inside, strict=True):
+            if span.start <= frame.stamp <= span.end:
+                frames.append(frame)
+    examples = []
+    for span, frames in zip(spans, inside, strict=True):
+        tracks = tracks_of(frames)
+        if not tracks:
+            raise InputError(
+                f"{path}: nobody is seen from {span.start} to {span.end}; "
+                f"its stamps run from {first:.3f} to {last:.3f}"
+            )
+        chosen = span.person or person or (next(iter(tracks)) if len(tracks) == 1 else "")
+        if chosen not in tracks:
+            raise InputError(f"{path}: choose with --person among {', '.join(tracks)}")
+        examples.append(tracks[chosen])
+    return examples

@@ -1,0 +1,80 @@
+"""Stepping is the batch computation that training uses, and never looks ahead."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from ros2_skaa import Anticipator
+from ros2_skaa.model.folder import SHIPPED, read_model
+from ros2_skaa.model.torch_backend import TorchBackend
+from ros2_skaa.stream.sampling import lags_in_seconds
+from ros2_skaa.stream.scoring import probabilities
+from ros2_skaa.training.motion_bank import MotionBank
+
+
+def table(results):
+    predictions = [result.predictions["1"] for result in results if result.predictions]
+    return np.array([[*p.scores.values(), p.unknown, p.idle] for p in predictions])
+
+
+def batch_probabilities(track, times):
+    """By training's window builder and the torch network, where the stream has its own and ONNX."""
+    model = read_model(SHIPPED)
+    windows = MotionBank([track]).poses(np.zeros(len(times), int), times)
+    vectors = np.stack([model.vocabulary[name] for name in model.manifest.default_actions])
+    outputs, line = TorchBackend(model, "cpu")(windows, vectors), model.manifest.calibration
+    log_odds = outputs.logits * line.action_scale + line.action_bias
+    return probabilities(log_odds, outputs.state[:, 0], line)
+
+
+def test_stepping_equals_the_batch_computation(anticipator, act, play):
+    track = act("wave", 6.0, "sit down", 4.0, "stand up")
+    track.joints[40:60, 5] = np.nan
+    manifest = read_model(SHIPPED).manifest
+    batch = batch_probabilities(track, track.stamps[:, None] - lags_in_seconds(manifest.sampling))
+    average, expected = np.eye(batch.shape[1])[-1], []
+    for row, elapsed in zip(batch, [1e-3, *np.diff(track.stamps)], strict=True):
+        average = row + (average - row) * np.exp(-elapsed / manifest.decision.smoothing)
+        expected.append(average)
+    stepped = table(play(anticipator, track.stamps + 1.7e9, track.joints))
+    assert stepped[:, :-2].max() > 0.5
+    np.testing.assert_allclose(stepped, expected, atol=2e-3)
+
+
+def test_the_published_sampler_answers_by_group_and_averages(act, play):
+    sampling = read_model(SHIPPED).manifest.sampling.model_copy(update={"kind": "paper"})
+    size, track = sampling.frames, act("wave", 3.0, rate=sampling.rate)
+    results = play(Anticipator.load(sampling="paper"), track.stamps, track.joints)
+    assert not any(result.predictions for result in results[: size - 1])
+    ends = [size - 1, 2 * size - 1, 3 * size - 1]
+    times = [track.stamps[end] - lags_in_seconds(sampling, group) for group, end in enumerate(ends)]
+    first, second, third = batch_probabilities(track, np.array(times))
+    expected = [first] * size + [(first + second) / 2] * size + [(first + second + 2 * third) / 4]
+    np.testing.assert_allclose(table(results[: 3 * size]), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("sampling", ["per_frame", "paper", "sliding"])
+def test_no_output_depends_on_a_later_frame(sampling, act, play):
+    track = act("wave", 2.0)
+    other = track.joints.copy()
+    other[70:] = act("fall", 9.0).joints[30 : len(other) - 40]
+    first, second = (
+        play(Anticipator.load(sampling=sampling), track.stamps, joints)
+        for joints in (track.joints, other)
+    )
+    assert first[:70] == second[:70]
+    assert table(first[-1:]).tolist() != table(second[-1:]).tolist()
+
+
+def test_the_cpu_path_imports_no_torch_and_the_package_alone_no_numpy():
+    program = """
+import sys, ros2_skaa
+assert "numpy" not in sys.modules
+from ros2_skaa.data.generated.demo import demo_scene
+frame = demo_scene()[0][0]
+assert ros2_skaa.Anticipator.load(device="cpu").step(frame.stamp, frame.people).predictions
+assert "torch" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
