@@ -11,7 +11,7 @@ import numpy as np
 
 LEFT, RIGHT = 0, 1
 LEFTWARD = (1.0, -1.0)  # by side: the sign that turns "outward" into "left"
-ANCHORS = ("neck", "head", "hip", "knee", "ankle", "far ankle", "floor")
+ANCHORS = ("neck", "head", "hip", "thigh", "knee", "ankle", "far ankle", "floor")
 
 _index = count()
 
@@ -77,6 +77,7 @@ _ANCHOR_POSITIONS = [
     (0, -0.18, 0),
     (0.03, -0.18, 0.22),
     (0, -0.08, -0.5),
+    (0.12, -0.06, -0.5),
     (0.2, -0.05, -0.48),
     (0.15, -0.05, -0.55),
     (0.15, -0.25, -0.55),

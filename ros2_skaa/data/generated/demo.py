@@ -11,7 +11,7 @@ _SECONDS = 20.0
 # For each person: where they stand, facing the origin, and what they do.
 _CAST: dict[str, tuple[tuple[float, float, float], list[str | float]]] = {
     "1": ((3.0, 1.0, 0.0), [1.5, "wave", 2.0, "sit down", 2.5, "stand up"]),
-    "2": ((3.2, -1.2, 0.0), [4.5, "raise both hands", 2.0, "clap", 2.0, "fall"]),
+    "2": ((3.2, -1.2, 0.0), [3.5, "raise both hands", 1.5, "clap", 1.5, "fall"]),
 }
 
 

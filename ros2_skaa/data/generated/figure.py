@@ -83,7 +83,7 @@ def _rotations(poses: np.ndarray, reach: np.ndarray, body: Body) -> tuple[np.nda
     """Of the whole body; of the body and its twist; of the torso; and of the head."""
     left, right = reach[:, 0], reach[:, 1]
     ahead = np.maximum(reach[..., 0].max(1) - 0.35, 0)
-    bend = poses[:, ch.STOOP] + poses[:, ch.BEND] + 75 * poses[:, ch.CROUCH]
+    bend = poses[:, ch.STOOP] + poses[:, ch.BEND] + 75 * _sitting_back(poses)
     bend += 18 * body.coupling * ahead
     lean = poses[:, ch.LEAN] + 4 * body.coupling * (left[:, 2] - right[:, 2])
     follow = body.coupling * (17 * (right - left)[:, 0] + 8 * (left - right)[:, 1])
@@ -96,6 +96,12 @@ def _rotations(poses: np.ndarray, reach: np.ndarray, body: Body) -> tuple[np.nda
     torso = whole @ about_y[1] @ about_x[1] @ about_z[2]
     head = torso @ about_z[3] @ about_y[2] @ about_x[2]
     return whole @ about_z[4], whole @ about_z[1], torso, head
+
+
+def _sitting_back(poses: np.ndarray) -> np.ndarray:
+    """The part of a crouch that sends the hips back and the chest forward: little in a lunge."""
+    left, right = poses[:, _FEET["planted"][:, 0]].T
+    return poses[:, ch.CROUCH] * np.clip(1.2 - 1.5 * np.abs(left - right), 0.15, 1)
 
 
 def _about(axis: int, degrees: list[np.ndarray]) -> np.ndarray:
@@ -117,6 +123,11 @@ def _planted_feet(
     feet[..., 0] += spots.real
     feet[..., 1] += spots.imag
     feet[..., 2] = np.maximum(feet[..., 2], 0) + ANKLE_HEIGHT + poses[:, ch.TOES, None]
+    # The heel of a trailing foot comes off the floor.
+    behind = poses[:, ch.BALANCE][:, :1] - feet[..., 0] - 0.12
+    feet[..., 2] += (
+        poses[:, ch.STANDING, None] ** 4 * 0.13 * np.tanh(3 * np.maximum(behind, 0)) ** 2
+    )
     return feet
 
 
@@ -124,7 +135,9 @@ def _pelvis(poses: np.ndarray, under_hips: np.ndarray) -> np.ndarray:
     """Where the posture puts it, sunk as far as the planted feet need."""
     standing, crouch = poses[:, ch.STANDING], poses[:, ch.CROUCH]
     pelvis = poses[:, ch.PELVIS] + poses[:, ch.BALANCE] + poses[:, ch.HIPS]
-    pelvis[:, 0] -= standing * (0.4 * crouch + 0.13 * np.sin(np.radians(poses[:, ch.BEND])))
+    pelvis[:, 0] -= standing * (
+        0.4 * _sitting_back(poses) + 0.13 * np.sin(np.radians(poses[:, ch.BEND]))
+    )
     pelvis[:, 1] += standing * 0.002 * poses[:, ch.LEAN]
     pelvis[:, 2] += poses[:, ch.TOES] - crouch
     spread = ((under_hips - pelvis[:, None])[..., :2] ** 2).sum(-1)
@@ -157,8 +170,9 @@ def _arms(
 ) -> tuple[np.ndarray, np.ndarray]:
     shoulders = trunk[:, 3:5]
     floor = shoulders * (1, 1, 0) + _CLEARANCE * _UP
-    anchors = [trunk[:, [1, 1]], trunk[:, [2, 2]], trunk[:, 5:], knees, ankles, ankles[:, ::-1]]
-    from_shoulders = np.stack([*anchors, floor], 2) - shoulders[:, :, None]
+    necks, heads, hips = trunk[:, [1, 1]], trunk[:, [2, 2]], trunk[:, 5:]
+    anchors = [necks, heads, hips, (hips + knees) / 2, knees, ankles, ankles[:, ::-1], floor]
+    from_shoulders = np.stack(anchors, 2) - shoulders[:, :, None]
     reach = np.einsum("tsa,tsac->tsc", poses[:, _HANDS["anchors"]], from_shoulders)
     scale = _OUTWARD * (body.upper_arm + body.forearm) / ARM
     from_level, from_torso = level.transpose(0, 2, 1), torso.transpose(0, 2, 1)
@@ -199,15 +213,20 @@ def _two_bones(
     middle = root + along * direction + np.sqrt(np.maximum(upper**2 - along**2, 0)) * aside
     end = root + length * direction
     if min(middle[..., 2].min(), end[..., 2].min()) < _CLEARANCE:
-        middle = _above_floor(root, middle, upper)
-        end = _above_floor(middle, middle + lower * _unit(end - middle), lower)
+        outward = _unit(root - root[:, ::-1])
+        middle = _above_floor(root, middle, upper, outward)
+        end = _above_floor(middle, middle + lower * _unit(end - middle), lower, outward)
     return middle, end
 
 
-def _above_floor(root: np.ndarray, end: np.ndarray, length: float) -> np.ndarray:
+def _above_floor(
+    root: np.ndarray, end: np.ndarray, length: float, outward: np.ndarray
+) -> np.ndarray:
     """Swing a bone up about its root until its end clears the floor."""
     rise = np.maximum(end[..., 2:], _CLEARANCE) - root[..., 2:]
-    flat = _unit((end - root) * (1, 1, 0)) * np.sqrt(np.maximum(length**2 - rise**2, 0))
+    # One that points straight down has no way of its own to swing, and would flip about.
+    way = end - root + 2 * np.maximum(_CLEARANCE - end[..., 2:], 0) * outward
+    flat = _unit(way * (1, 1, 0)) * np.sqrt(np.maximum(length**2 - rise**2, 0))
     return root + flat + rise * _UP
 
 

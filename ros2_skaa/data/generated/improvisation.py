@@ -20,7 +20,17 @@ _HAND_STEPS = (
     f"R {_PLACES}, L {_PLACES}",
     "HAND ready/palm/low; HAND u25/d25/f22/o28/i22",
 )
-_TRUNK_STEPS = ("bend 25/45/-15", "lean 22/-22", "twist 40/-40", "nod 30/-30", "shrug 5", "nod ~14", "lean ~12", "twist ~28", "bend ~12")  # fmt: skip
+_TRUNK_STEPS = (
+    "bend 25/45/-15",
+    "lean 22/-22",
+    "twist 40/-40",
+    "nod 30/-30",
+    "shrug 5",
+    "nod ~14",
+    "lean ~12",
+    "twist ~28",
+    "bend ~12",
+)
 _LEG_STEPS = (
     f"RF {'/'.join(name for name in FOOT_PLACES if name not in ('overknee', 'long'))}",
     "RF f45/b45/o35, ?crouch 22",

@@ -30,6 +30,7 @@ class Limbs:
         self._hang = rng.uniform((-0.04, -0.02, -0.005), (0.06, 0.04, 0.025))
         self._stance = rng.normal((0, 0.015, 0), (0.025, 0.02, 0), (2, 3))
         self._lock = rng.uniform(0.6, 1.0)
+        self._liveliness = rng.uniform(0.1, 1.3)
         self._keeps_straight = rng.random() < 0.4
 
     def hand(self, side: int, clause: Clause, start: float, pace: float) -> float:
@@ -70,8 +71,15 @@ class Limbs:
 
         # The hand goes round the shoulder and clear of the body, not through them.
         radii = math.hypot(*here), math.hypot(*there)
-        outward = "outward" in flags or name == "lumbar" or here[0] < -0.1
-        clear = np.array((0.03, 0.16, 0) if outward else (0.14, 0.02, 0)) * distance
+        behind_back = any(end[0] < -0.08 and end[1] < 0 and end[2] < 0 for end in (here, there))
+        way = (
+            (0.12, 0.3, 0)
+            if behind_back
+            else (0.03, 0.16, 0)
+            if "outward" in flags
+            else (0.14, 0.02, 0)
+        )
+        clear = np.array(way) * distance
         chord = (here + there) / 2
         halfway = chord + clear * min(distance + 0.3, 1)
         halfway *= max(1, 0.38 * sum(radii) / math.hypot(*halfway))
@@ -118,7 +126,15 @@ class Limbs:
         else:
             target[slice(4, 7) if target[3] else slice(0, 3)] += offset
         self.moved_feet.add(side)
+        if target[3] and self.posture == "stand":
+            self._counter_swing(side, target[4], start, 1.5 * pace**0.5)
         return self._foot_to(side, target, start, pace)
+
+    def _counter_swing(self, leg: int, forward: float, start: float, seconds: float) -> None:
+        """Idle arms go out for balance, and against the leg."""
+        for side in {ch.LEFT, ch.RIGHT} - self.busy_hands:
+            swing = np.array((forward * (-0.2 if side == leg else 0.3), 0.1, 0.07))
+            self.timeline.pulse(start, seconds, ch.HANDS[side].level, swing * self._liveliness)
 
     def rest_foot(self, side: int, start: float, pace: float) -> float:
         self.moved_feet.discard(side)
@@ -126,6 +142,8 @@ class Limbs:
 
     def resting_foot(self, side: int) -> np.ndarray:
         posture = POSTURES[self.posture]
+        if posture.legs_free:
+            return np.array([0, 0, 0, 1, 0.05, 0, -0.82, posture.knees, 0])
         planted = np.array(posture.feet[side]) / 100 + self._stance[side]
         return np.array([*planted, 0, 0, 0, 0, posture.knees, 0])
 

@@ -17,6 +17,7 @@ from ros2_skaa.data.generated.script import (
     HEIGHTS,
     WHOLE_BODY,
     Clause,
+    Phrase,
     Reading,
     Step,
     pick,
@@ -88,11 +89,11 @@ class Performer:
 
     def act(self, reading: Reading) -> tuple[float, float]:
         """Perform and relax. Returns the start and end of the action proper."""
-        start = following = end = self.now
-        for phrase in reading.phrases:
-            for step in phrase.steps * phrase.times:
-                following, step_end = self._do(step, max(following, end - 0.4))
-                end = max(end, step_end)
+        start = self.now
+        if reading.lead_in:
+            # The action cuts into the last step, so that a walk does not stop before a trip.
+            start = max(self._play(reading.lead_in, start) - 0.55, start)
+        end = self._play(reading.phrases, start)
         self.now = end
         if not any(clause.subject == "stay" for clause in reading.clauses):
             self.now = self._relax(end + self.rng.uniform(0, 0.25), 1.15 * self._tempo)
@@ -105,10 +106,19 @@ class Performer:
             joints = joints[:, BODY15.mirrored] * (1, -1, 1)
         return Track(stamps, joints.astype(np.float32))
 
-    def _do(self, step: Step, start: float) -> tuple[float, float]:
+    def _play(self, phrases: tuple[Phrase, ...], start: float) -> float:
+        following = end = start
+        for phrase in phrases:
+            rhythm = 0.8 if phrase.times > 1 else 1.0  # people speed up when they repeat
+            for step in phrase.steps * phrase.times:
+                following, step_end = self._do(step, max(following, end - 0.4), rhythm)
+                end = max(end, step_end)
+        return end
+
+    def _do(self, step: Step, start: float, rhythm: float = 1.0) -> tuple[float, float]:
         """Returns when the next step may start, and when this one ends."""
         manner = math.prod({clause.pace for clause in step if not clause.swing})
-        pace = self._tempo * manner * self.rng.uniform(0.9, 1.1)
+        pace = self._tempo * rhythm * manner * self.rng.uniform(0.9, 1.1)
         for clause in step:
             self.limbs.busy_hands.update(HANDS.get(clause.subject, ()))
         onset = travel_end = start
@@ -139,7 +149,9 @@ class Performer:
         """Returns the seconds taken."""
         subject, limbs = clause.subject, self.limbs
         if subject in HANDS:
-            return max(limbs.hand(side, clause, start, pace) for side in HANDS[subject])
+            sides = HANDS[subject]
+            paces = pace * self.rng.uniform(0.93, 1.07, len(sides))  # two hands never quite agree
+            return max(limbs.hand(side, clause, start, paces[side % len(sides)]) for side in sides)
         if subject in FEET:
             return max(limbs.foot(side, clause, start, pace) for side in FEET[subject])
         if subject == "hold":

@@ -1,7 +1,7 @@
 """Generated performances: of one action, of several in turn, of none, and of a nameless one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class Performance:
     end: float  # the end of the action proper, before the body relaxes
     side: str | None  # the side that leads, or None if the action has none
     description: str
+    idle_until: float  # `start`, unless something else leads up to it, as a walk does to a trip
 
 
 def perform(entry: Entry, rng: np.random.Generator, rate: float = 15.0) -> Performance:
@@ -35,12 +36,12 @@ def perform(entry: Entry, rng: np.random.Generator, rate: float = 15.0) -> Perfo
         # Hands that rest where the action takes them would have nothing to do.
         performer.vary_rest(avoiding={clause.target for clause in reading.clauses})
     performer.set_up(reading.setup, unseen=True)
-    performer.now = rng.uniform(1, 3)
+    performer.now = idle_until = rng.uniform(1, 3)
     start, end = performer.act(reading)
     track = performer.track(max(performer.now, end + rng.uniform(1.1, 2)), rate)
     sided = entry.side or any(clause.sided for clause in reading.clauses)
     side = ("left" if mirrored else "right") if sided else None
-    return Performance(track, start, end, side, description)
+    return Performance(track, start, end, side, description, idle_until)
 
 
 def describe(entry: Entry, rng: np.random.Generator) -> str:
@@ -61,7 +62,7 @@ def idle(rng: np.random.Generator, seconds: float, rate: float = 15.0) -> Track:
     calm = rng.uniform(0.3, 5)
     performer.now = rng.exponential(calm)
     while performer.now < seconds:
-        performer.act(_read(random_fidget(performer.posture, rng), rng))
+        performer.act(read(random_fidget(performer.posture, rng), rng))
         performer.now += rng.exponential(calm)
     return performer.track(seconds, rate)
 
@@ -97,13 +98,9 @@ def perform_in_turn(
     return Clip(name, name, (performer.track(seconds, rate),), tuple(labels))
 
 
-def _read(script: str, rng: np.random.Generator) -> Reading:
-    return read(script, rng, lambda name: entry_named(name).scripts)
-
-
 def _cast(entry: Entry, rng: np.random.Generator) -> tuple[Reading, str, bool]:
     """Choose how an entry is done: the reading, the starting posture, and whether mirrored."""
-    reading = _read(pick(entry.scripts, rng), rng)
+    reading = read(pick(entry.scripts, rng), rng)
     posture = reading.posture or ("sit" if rng.random() < _SEATED_SHARE else "stand")
     one_limb = any(clause.subject in ("R", "RF") for clause in reading.clauses)
     left = rng.random() < (_LEFT_SHARE if one_limb else 0.5)
@@ -111,8 +108,8 @@ def _cast(entry: Entry, rng: np.random.Generator) -> tuple[Reading, str, bool]:
 
 
 def _fitting(entry: Entry, posture: str, rng: np.random.Generator) -> Reading:
-    """A reading that starts in the posture, if the entry has one."""
-    readings = [_read(script, rng) for script in entry.scripts]
+    """A reading that starts in the posture, if the entry has one, and has no unlabelled part."""
+    readings = [replace(read(script, rng), lead_in=()) for script in entry.scripts]
     return pick([each for each in readings if _starts_in(each, posture)] or readings, rng)
 
 

@@ -4,7 +4,7 @@ docs/generated-motion.md describes the language.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
@@ -41,7 +41,16 @@ _TARGETS = {
     "fall": tuple(FALLS),
 }
 # Letter -> index into Clause.offset, and sign.
-_DIRECTIONS = {"f": (0, 1), "b": (0, -1), "o": (1, 1), "i": (1, -1), "u": (2, 1), "d": (2, -1), "r": (3, 1), "l": (3, -1)}  # fmt: skip
+_DIRECTIONS = {
+    "f": (0, 1),
+    "b": (0, -1),
+    "o": (1, 1),
+    "i": (1, -1),
+    "u": (2, 1),
+    "d": (2, -1),
+    "r": (3, 1),
+    "l": (3, -1),
+}
 _PHRASE = r"\(([^)]*)\)x(\d+)|([^;( ][^;(]*)"
 _NUMBER = r"-?\d+(?:\.\d+)?"
 
@@ -98,6 +107,7 @@ class Reading:
     """A script with all its choices made."""
 
     setup: Step  # already done when the scene opens
+    lead_in: tuple[Phrase, ...]  # seen, but not part of the action: the walk before a trip
     phrases: tuple[Phrase, ...]
 
     @cached_property
@@ -124,30 +134,35 @@ class Reading:
         def mirrored(step: Step) -> Step:
             return tuple(clause.mirror_image() for clause in step)
 
-        phrases = (Phrase(tuple(map(mirrored, each.steps)), each.times) for each in self.phrases)
-        return Reading(mirrored(self.setup), tuple(phrases))
+        lead_in, phrases = (
+            tuple(Phrase(tuple(map(mirrored, each.steps)), each.times) for each in part)
+            for part in (self.lead_in, self.phrases)
+        )
+        return Reading(mirrored(self.setup), lead_in, phrases)
 
 
 def pick(options: Sequence[Item], rng: np.random.Generator) -> Item:
     return options[int(rng.random() * len(options))]
 
 
-def read(
-    script: str, rng: np.random.Generator, scripts_of: Callable[[str], Sequence[str]]
-) -> Reading:
-    """Make the script's choices. `scripts_of` gives the scripts of an action that it borrows."""
+def read(script: str, rng: np.random.Generator) -> Reading:
+    """Make the script's choices."""
     setup: Step = ()
-    phrases: list[Phrase] = []
-    for group, times, single in re.findall(_PHRASE, script):
-        if single.startswith("="):
-            borrowed = read(pick(scripts_of(single[1:].strip()), rng), rng, scripts_of)
-            setup = setup if setup or phrases else borrowed.setup
-            phrases += borrowed.phrases
-        elif single.startswith("@"):
-            setup = _step(single[1:], rng)
-        elif steps := tuple(filter(None, (_step(s, rng) for s in (group or single).split(";")))):
+    if script.startswith("@"):
+        opening, _, script = script[1:].partition(";")
+        setup = _step(opening, rng)
+    lead_in, _, action = script.rpartition(">")
+    return Reading(setup, _phrases(lead_in, rng), _phrases(action, rng))
+
+
+def _phrases(text: str, rng: np.random.Generator) -> tuple[Phrase, ...]:
+    phrases = []
+    for group, times, single in re.findall(_PHRASE, text):
+        if steps := tuple(
+            filter(None, (_step(step, rng) for step in (group or single).split(";")))
+        ):
             phrases.append(Phrase(steps, scatter_count(int(times or 1), rng)))
-    return Reading(setup, tuple(phrases))
+    return tuple(phrases)
 
 
 def scatter_count(count: int, rng: np.random.Generator) -> int:

@@ -1,11 +1,11 @@
 """Poses over time, as a sum of eased moves and swings that may overlap freely."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ros2_skaa.data.generated import channels as ch
 
 Channels = int | slice
+Values = float | tuple[float, ...] | np.ndarray
 _SWAY = np.zeros(ch.COUNT)
 _SWAY[ch.HIPS] = (0.006, 0.008, 0)
 _SWAY[[ch.BEND, ch.LEAN, ch.TWIST, ch.NOD, ch.TILT, ch.LOOK]] = (0.8, 0.6, 1.3, 2, 1.5, 5)
@@ -40,23 +40,26 @@ class Timeline:
         start: float,
         seconds: float,
         channels: Channels,
-        to: ArrayLike,
-        arc: ArrayLike = 0.0,
+        to: Values,
+        arc: Values = 0.0,
         skew: float = 0.9,
-        eased: bool = True,
+        eased: float = 1.0,
     ) -> None:
-        """`arc` is added halfway. Speed peaks early for a `skew` below 1, and late above it."""
+        """`arc` is added halfway. Speed peaks early for a `skew` below 1, and late above it.
+
+        With `eased` below 1 the move starts and stops abruptly; at 0 its speed is constant.
+        """
         change = np.zeros((2, ch.COUNT))
-        change[0, channels] = to - self.pose[channels]
+        change[0, channels] = np.subtract(to, self.pose[channels])
         change[1, channels] = arc
         self.pose[channels] = to
         self._moves.append((start, seconds, skew, eased))
         self._changes.append(change)
 
-    def shift(self, start: float, seconds: float, channels: Channels, by: ArrayLike) -> None:
+    def shift(self, start: float, seconds: float, channels: Channels, by: Values) -> None:
         self.move(start, seconds, channels, self.pose[channels] + by, skew=1.0)
 
-    def pulse(self, start: float, seconds: float, channels: Channels, by: ArrayLike) -> None:
+    def pulse(self, start: float, seconds: float, channels: Channels, by: Values) -> None:
         """Out and back again."""
         self.move(start, seconds, channels, self.pose[channels].copy(), arc=by, skew=1.0)
 
@@ -66,7 +69,7 @@ class Timeline:
         seconds: float,
         cycles: float,
         channels: Channels,
-        amplitude: ArrayLike,
+        amplitude: Values,
         phase: float = 0.0,
         unevenness: tuple[float, float] = (0.0, 0.0),
     ) -> None:

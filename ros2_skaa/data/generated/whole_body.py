@@ -40,7 +40,9 @@ def change_posture(limbs: Limbs, name: str, start: float, pace: float) -> float:
     return end
 
 
-def take_posture(limbs: Limbs, name: str, start: float, seconds: float, skew: float = 1.0) -> None:
+def take_posture(
+    limbs: Limbs, name: str, start: float, seconds: float, falling: bool = False
+) -> None:
     """Move the trunk and legs straight into a posture."""
     timeline, posture, rng = limbs.timeline, POSTURES[name], limbs.rng
     limbs.posture = name
@@ -50,14 +52,16 @@ def take_posture(limbs: Limbs, name: str, start: float, seconds: float, skew: fl
         target[6:] = rng.normal(1, 2.5), 1
     elif name in ("sit", "squat"):
         target[[0, 2, 6]] += rng.normal(0, (0.04, 0.035, 7))
-    timeline.move(start, seconds, ch.POSTURE, target, skew=skew)
+    # A fall gathers speed until the floor stops it.
+    skew, eased = (1.9, 0.45) if falling else (1.0, 1.0)
+    timeline.move(start, seconds, ch.POSTURE, target, 0.0, skew, eased)
     timeline.move(start, seconds, ch.BALANCE, 0.0)
     timeline.move(start, seconds, ch.AIR, posture.raised / 100)
     limbs.moved_feet.clear()
     for side, foot in enumerate(ch.FEET):
         place, arc = limbs.resting_foot(side), np.zeros(9)
         arc[2] = min(0.12 * abs(place[0] - timeline.pose[foot.planted][0]), 0.08)
-        timeline.move(start, seconds, foot.place, place, arc, skew)
+        timeline.move(start, seconds, foot.place, place, arc, skew, eased)
 
 
 def fall(limbs: Limbs, clause: Clause, start: float, pace: float) -> float:
@@ -74,10 +78,10 @@ def fall(limbs: Limbs, clause: Clause, start: float, pace: float) -> float:
     for stage in stages:
         drop = abs(timeline.pose[ch.PELVIS][2] - POSTURES[stage].pelvis[2] / 100)
         # Toppling takes two to three times as long as a free fall of the same height.
-        seconds = pace**0.7 * rng.uniform(2.0, 2.9) * math.sqrt(2 * max(drop, 0.35) / _GRAVITY)
-        take_posture(limbs, stage, start, seconds, skew=1.6)
+        seconds = pace**0.7 * rng.uniform(1.6, 2.6) * math.sqrt(2 * max(drop, 0.35) / _GRAVITY)
+        take_posture(limbs, stage, start, seconds, falling=True)
         end = start + seconds
-        start += 0.6 * seconds
+        start += 0.5 * seconds
     _sprawl(limbs, end)
     return end + 0.15
 
@@ -149,7 +153,7 @@ def _steps(
     seconds = (steps + 1) * period
     swing, lift = gait.swing * period, gait.lift / 100 * rng.uniform(0.75, 1.25)
     # On the spot the knee comes up in front; on the move the heel comes up behind.
-    ahead = 0.45 * lift if not stride or gait.arms > 27 else -0.25 * lift
+    ahead = 0.45 * lift if not stride or gait.knees_up else -0.25 * lift
     if climb < 0:
         timeline.raise_start(ch.AIR, -climb * steps)
     for step in range(steps + 1):
@@ -166,8 +170,11 @@ def _steps(
         spot = complex(*timeline.pose[ch.GROUND]) + facing * (
             overshoot + HALF_STANCE * ch.LEFTWARD[side] * 1j
         )
-        lift_off, foot = max(now + 0.6 * period - swing / 2, start), ch.FEET[side]
-        timeline.move(lift_off, swing, foot.ground, (spot.real, spot.imag), skew=1.0)
+        lift_off, foot = (
+            max(now + (0.5 if gait.swing > 1 else 0.56) * period - swing / 2, start),
+            ch.FEET[side],
+        )
+        timeline.move(lift_off, swing, foot.ground, (spot.real, spot.imag), skew=1.0, eased=0.8)
         rise = np.array((ahead, 0, lift)) * (0.6 if step == steps else 1)
         if climb:
             # The higher foot is on the next stair while the body is still on the one below.
@@ -176,7 +183,7 @@ def _steps(
                 max(bent - 0.3 * period, start), 1.5 * period, foot.planted, (0, 0, abs(climb))
             )
         timeline.move(
-            lift_off, swing, foot.planted, timeline.pose[foot.planted].copy(), rise, 1.0, False
+            lift_off, swing, foot.planted, timeline.pose[foot.planted].copy(), rise, 0.9, 0.45
         )
 
     cycles, first = (steps + 1) / 2, ch.LEFTWARD[lead]
@@ -222,7 +229,7 @@ def wheel(limbs: Limbs, clause: Clause, start: float, pace: float) -> float:
     # A full turn is no turn, so this is never seen; later postures then need not unwind it.
     timeline.move(start + seconds, 1e-9, ch.ROLL, timeline.pose[ch.ROLL] - 360)
     timeline.pulse(start, seconds, ch.STANDING, -1.0)
-    timeline.pulse(start, seconds, ch.HIPS, (0, 0, 0.12))
+    timeline.pulse(start, seconds, ch.HIPS, (0, 0, 0.17))
     grounds = [ch.GROUND, *(foot.ground for foot in ch.FEET)]
     _travel(limbs, grounds, -1.5j, start, seconds)
     for side in _SIDES:
@@ -249,7 +256,7 @@ def jump(limbs: Limbs, clause: Clause, start: float, pace: float) -> tuple[float
         timeline.shift(now, 1.3 * push, ch.CROUCH, -dip)
         timeline.pulse(now + 0.3 * push, flight + 1.4 * push, ch.TOES, 0.05)
         now += 0.8 * push
-        timeline.move(now, flight, ch.AIR, 0.0, height, skew=1.0, eased=False)
+        timeline.move(now, flight, ch.AIR, 0.0, height, skew=1.0, eased=0.0)
         _travel(limbs, [ch.GROUND], by, now - push, flight + 2 * push)
         _travel(limbs, [foot.ground for foot in ch.FEET], by, now - 0.04, flight + 0.08)
         now += flight

@@ -12,16 +12,61 @@ from ros2_skaa.data.generated.script import FEET, HANDS, Clause, Reading, Step, 
 _MOST_PHASES, _MOST_PARTS = 4, 3
 # Wordings for a positive amount, a negative one, zero, and a swing. Each starts with its verb.
 _TRUNK = {
-    "bend": ("bend forward|lean the torso forward", "lean back|arch backward", "straighten up", "rock the torso back and forth"),
-    "lean": ("lean to the {side}|bend sideways to the {side}", "lean to the {other}|bend sideways to the {other}", "come upright", "sway from side to side"),
-    "twist": ("twist the torso to the {side}|turn the shoulders to the {side}", "twist the torso to the {other}|turn the shoulders to the {other}", "face forward again", "twist the torso from side to side"),
-    "nod": ("lower the head|look down", "tip the head back|look up", "level the head", "nod the head|move the head up and down"),
-    "tilt": ("tilt the head to the {side}", "tilt the head to the {other}", "level the head", "tilt the head from side to side"),
-    "look": ("turn the head to the {side}", "turn the head to the {other}", "look ahead", "turn the head from side to side|shake the head"),
-    "shrug": ("raise the shoulders|hunch the shoulders", "drop the shoulders", "drop the shoulders", "move the shoulders up and down"),
-    "crouch": ("bend the knees|lower the hips", "straighten the legs", "straighten the legs|rise again", "bob at the knees|bounce up and down"),
-    "toes": ("rise onto the toes|lift the heels", "lower the heels", "lower the heels", "bounce on the toes"),
-}  # fmt: skip
+    "bend": (
+        "bend forward|lean the torso forward",
+        "lean back|arch backward",
+        "straighten up",
+        "rock the torso back and forth",
+    ),
+    "lean": (
+        "lean to the {side}|bend sideways to the {side}",
+        "lean to the {other}|bend sideways to the {other}",
+        "come upright",
+        "sway from side to side",
+    ),
+    "twist": (
+        "twist the torso to the {side}|turn the shoulders to the {side}",
+        "twist the torso to the {other}|turn the shoulders to the {other}",
+        "face forward again",
+        "twist the torso from side to side",
+    ),
+    "nod": (
+        "lower the head|look down",
+        "tip the head back|look up",
+        "level the head",
+        "nod the head|move the head up and down",
+    ),
+    "tilt": (
+        "tilt the head to the {side}",
+        "tilt the head to the {other}",
+        "level the head",
+        "tilt the head from side to side",
+    ),
+    "look": (
+        "turn the head to the {side}",
+        "turn the head to the {other}",
+        "look ahead",
+        "turn the head from side to side|shake the head",
+    ),
+    "shrug": (
+        "raise the shoulders|hunch the shoulders",
+        "drop the shoulders",
+        "drop the shoulders",
+        "move the shoulders up and down",
+    ),
+    "crouch": (
+        "bend the knees|lower the hips",
+        "straighten the legs",
+        "straighten the legs|rise again",
+        "bob at the knees|bounce up and down",
+    ),
+    "toes": (
+        "rise onto the toes|lift the heels",
+        "lower the heels",
+        "lower the heels",
+        "bounce on the toes",
+    ),
+}
 _SWINGS = {
     "f": "back and forth|forward and back|toward and away from the body",
     "u": "up and down",
@@ -100,8 +145,8 @@ class _Writer:
         text = " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
         pace = min(clause.pace for clause in step), max(clause.pace for clause in step)
         if text and pace != (1, 1) and self.rng.random() < 0.8:
-            manner = "slowly|gently" if pace[1] > 1 else "quickly|fast|sharply"
-            text += f" {self.choose(manner)}"
+            manner = "slowly" if pace[1] > 1 else "quickly|rapidly|sharply"
+            text = f"{self.choose(manner)} {text}"
         return text
 
     def _clause(self, clause: Clause) -> str:
@@ -118,7 +163,9 @@ class _Writer:
                 if "spot" in clause.flags
                 else self._way(clause, 1)
             )
-            curve = " along a curve" if clause.amount else ""
+            if clause.offset[2]:
+                way += self.choose(" some steps| a flight of stairs")
+            curve = f", curving {_WAYS[3][clause.amount < 0]}" if clause.amount else ""
             return f"{self.verb(GAITS[subject].words)} {way or 'forward'}{curve}"
         return self._other(clause)
 
@@ -220,6 +267,7 @@ class _Writer:
         words = self.choose(wordings)
         if len(sides) == 2:
             words = words.replace("{side} ", "").replace("{other}", "opposite")
+            words = words.replace("foot", "feet")
             plural = re.sub(r"\w+", lambda word: word[0] + "s" * (word[0] in _PLURALS), words)
             return re.sub(r"(shoulder|side)s (?=height|level|of)", r"\1 ", plural)
         if sides == (ch.LEFT,):
