@@ -67,7 +67,7 @@ class AnticipationNode(SkaaNode):
         # Deep enough for everyone's action to be closed and another started, in one frame.
         self._events = self.create_publisher(ActionEvent, "events", 2 * MOST_PEOPLE)
         self._markers = self.create_publisher(MarkerArray, "markers", 1)
-        self._services = ActionServices(self, self._anticipator, settings.actions)
+        self._action_services = ActionServices(self, self._anticipator, settings.actions)
         self._health = Health(self, self._figures)
         self._watchdog = Watchdog(self, settings.stale_timeout, self._on_silence)
         qos = QoSProfile(depth=settings.queue_size)
@@ -98,7 +98,7 @@ class AnticipationNode(SkaaNode):
         return anticipator
 
     def _on_settings(self, settings: AnticipationParameters) -> None:
-        self._services.set_threshold(settings.threshold or self._model_threshold)
+        self._action_services.set_threshold(settings.threshold or self._model_threshold)
 
     def _on_skeletons(self, data: bytes) -> None:
         try:

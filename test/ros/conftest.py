@@ -1,0 +1,237 @@
+"""Builds the package with colcon, runs its nodes as processes, and talks to them on loopback."""
+
+import contextlib
+import ctypes
+import importlib.util
+import itertools
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import ros2_skaa
+from ros2_skaa.data.generated.scenes import perform_in_turn
+from ros2_skaa.formats import messages
+from ros2_skaa.model.folder import SHIPPED
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+PATIENCE = 60  # seconds: generous, because only a failing test waits that long
+NAMESPACES = (f"/test_{os.getpid()}_{number}" for number in itertools.count())
+
+
+class Workspace:
+    def __init__(self, folder, *options):
+        build = [sys.executable, "-m", "colcon", "build", "--paths", REPOSITORY, *options]
+        cmake = ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
+        subprocess.run([*build, *cmake], cwd=folder, check=True, timeout=600)
+        self.folder = folder
+        self.prefix = folder / "install" / "ros2_skaa"
+        self.package = next(self.prefix.rglob("ros2_skaa/atomic.py")).parent
+        script = "source install/local_setup.bash && env -0"
+        listing = subprocess.check_output(["bash", "-c", script], cwd=folder, text=True)
+        self.environment = dict(entry.split("=", 1) for entry in listing.split("\0") if entry)
+        self.environment["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+
+    def load_messages(self):
+        """Do for this process what sourcing the workspace would have done."""
+        ros2_skaa.__path__.append(str(self.package))
+        libraries = list(self.prefix.glob("lib/*.so"))
+        for library in libraries * 3:  # each round loads those whose own needs are now met
+            with contextlib.suppress(OSError):
+                ctypes.CDLL(str(library))
+
+
+class Process:
+    def __init__(self, command, environment, log):
+        self._log = log
+        with log.open("w") as file:
+            self.popen = subprocess.Popen(
+                command,
+                env=environment,
+                cwd=log.parent,
+                stdout=file,
+                stderr=file,
+                start_new_session=True,
+            )
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def wait(self):
+        return self.popen.wait(PATIENCE)
+
+    def interrupt(self):
+        """Press Ctrl-C, which reaches the whole process group."""
+        os.killpg(self.popen.pid, signal.SIGINT)
+        return self.wait()
+
+
+class Robot:
+    """A node in the test's process, in a namespace of its own, and the processes around it."""
+
+    def __init__(self, workspace, folder):
+        import rclpy
+        from rclpy.executors import SingleThreadedExecutor
+
+        self.workspace = workspace
+        self.namespace = next(NAMESPACES)
+        self.node = rclpy.create_node("robot", namespace=self.namespace)
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self.node)
+        self._folder = folder
+        self._processes = []
+
+    def run(self, command, environment=None):
+        log = self._folder / f"process_{len(self._processes)}.log"
+        environment = self.workspace.environment | (environment or {})
+        self._processes.append(Process(command, environment, log))
+        return self._processes[-1]
+
+    def start(self, executable, environment=None, **parameters):
+        """Start an installed node with the shipped parameter file, as the launch file does."""
+        prefix = self.workspace.prefix
+        command = [prefix / "lib/ros2_skaa" / executable, "--ros-args"]
+        command += ["-r", f"__ns:={self.namespace}"]
+        command += ["--params-file", prefix / "share/ros2_skaa/config/anticipate.yaml"]
+        for name, value in parameters.items():
+            command += ["-p", f"{name}:={json.dumps(value, default=str)}"]
+        return self.run(command, environment)
+
+    def listen(self, kind, topic, qos=2000):
+        """Returns a list that grows while `wait_until` runs."""
+        received = []
+        self.node.create_subscription(kind, topic, received.append, qos)
+        return received
+
+    def wait_until(self, condition, meanwhile=lambda: None):
+        deadline = time.monotonic() + PATIENCE
+        while not (outcome := condition()):
+            logs = "\n".join(process.output for process in self._processes)
+            assert "Traceback" not in logs, logs
+            assert time.monotonic() < deadline, f"timed out; the processes said:\n{logs}"
+            meanwhile()
+            self._executor.spin_once(0.02)
+        return outcome
+
+    def request(self, kind, service, **fields):
+        client = self.node.create_client(kind, service)
+        self.wait_until(client.service_is_ready)
+        return client.call_async(kind.Request(**fields))
+
+    def call(self, kind, service, **fields):
+        future = self.request(kind, service, **fields)
+        self.wait_until(future.done)
+        return future.result()
+
+    def close(self):
+        for process in self._processes:
+            if process.popen.poll() is None:
+                os.killpg(process.popen.pid, signal.SIGKILL)
+                process.wait()
+        self._executor.shutdown()
+        self.node.destroy_node()
+
+
+class Anticipation:
+    """The running anticipation node, with a publisher into it and lists of what comes out."""
+
+    def __init__(self, robot, source_qos=2000, environment=None, **parameters):
+        from diagnostic_msgs.msg import DiagnosticArray
+        from ros2_skaa.msg import ActionEvent, PredictionArray, SkeletonArray
+
+        self._robot = robot
+        self.outputs = robot.listen(PredictionArray, "predictions")
+        self.events = robot.listen(ActionEvent, "events")
+        self._diagnostics = robot.listen(DiagnosticArray, "/diagnostics")
+        self.publisher = robot.node.create_publisher(SkeletonArray, "skeletons", source_qos)
+        # With a long timeout, a slow machine does not look like a silent source.
+        defaults = {"stale_timeout": 60, "reliable_input": True, "queue_size": 2000}
+        self.process = robot.start("anticipation", environment, **defaults | parameters)
+        robot.wait_until(lambda: self.status() and self.publisher.get_subscription_count())
+
+    @property
+    def live(self):
+        return [message for message in self.outputs if message.input_state == message.LIVE]
+
+    def status(self):
+        name = f"{self._robot.namespace}/anticipation"
+        ours = [s for report in self._diagnostics for s in report.status if s.name == name]
+        return ours[-1] if ours else None
+
+    def send(self, frame):
+        self.publisher.publish(messages.encode(messages.frame_to_message(frame)))
+
+    def play(self, frames):
+        """Send frames and wait for the answer to each."""
+        expected = len(self.live) + len(frames)
+        for frame in frames:
+            self.send(frame)
+        self._robot.wait_until(lambda: len(self.live) >= expected)
+
+
+@pytest.fixture(scope="session")
+def make_workspace(tmp_path_factory):
+    if not importlib.util.find_spec("rclpy"):
+        pytest.skip("no rclpy: run scripts/test")
+    os.environ.update(
+        ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
+        ROS_DOMAIN_ID=str(1 + os.getpid() % 100),
+        ROS_LOG_DIR=str(tmp_path_factory.mktemp("ros_log")),
+    )
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        os.environ.pop(name, None)
+    for name in ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH"):
+        os.environ.setdefault(name, sys.prefix)  # where the ROS wheels are
+    return lambda *options: Workspace(tmp_path_factory.mktemp("workspace"), *options)
+
+
+@pytest.fixture(scope="session")
+def workspace(make_workspace):
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    built = make_workspace()
+    built.load_messages()
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    yield built
+    rclpy.shutdown()
+
+
+@pytest.fixture
+def robot(workspace, tmp_path):
+    with contextlib.closing(Robot(workspace, tmp_path)) as robot:
+        yield robot
+
+
+@pytest.fixture
+def anticipation(robot):
+    """Call it with parameters to start the node."""
+    return lambda **parameters: Anticipation(robot, **parameters)
+
+
+@pytest.fixture(scope="session")
+def frames():
+    """Five seconds of one generated person, at 30 Hz."""
+    (track,) = perform_in_turn([1.0, "wave", 4.0]).tracks
+    return list(track.frames("7"))[:150]
+
+
+@pytest.fixture(scope="session")
+def eager(tmp_path_factory):
+    """Parameters under which everyone is surely waving, whatever the shipped weights say."""
+    folder = tmp_path_factory.mktemp("eager")
+    shutil.copytree(SHIPPED, folder / "model")
+    manifest = json.loads((SHIPPED / "manifest.json").read_text())
+    manifest["calibration"].update(acting_scale=0, acting_bias=9, action_scale=0, action_bias=9)
+    (folder / "model" / "manifest.json").write_text(json.dumps(manifest))
+    (folder / "actions.yaml").write_text("- wave\n")
+    return {"model": folder / "model", "actions": folder / "actions.yaml"}

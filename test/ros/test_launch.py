@@ -1,0 +1,61 @@
+"""Playing a file: through the executables, and through `ros2 launch` where there is one."""
+
+import importlib.util
+import shutil
+
+import pytest
+
+from ros2_skaa.formats.messages import stamp_of
+from ros2_skaa.formats.recordings import write_recording
+
+needs_launch = pytest.mark.skipif(
+    not (importlib.util.find_spec("launch_ros") and shutil.which("ros2")), reason="no ros2 launch"
+)
+LAUNCH = ["ros2", "launch", "ros2_skaa", "anticipate.launch.py"]
+
+
+@pytest.fixture
+def recording(frames, tmp_path):
+    write_recording(path := tmp_path / "a take.csv", frames[:45])
+    return path
+
+
+def test_the_monitor_shows_a_looping_file_and_all_stop_on_ctrl_c(robot, eager, recording):
+    monitor = robot.start("monitor")
+    node = robot.start("anticipation", **eager)
+    player = robot.start("player", input=recording, loop=True, speed=3)
+    robot.wait_until(lambda: monitor.output.count("person 7  STARTED wave") >= 2)
+    assert "person 7  wave (" in monitor.output
+    for process in (player, node, monitor):
+        assert process.interrupt() == 0
+        assert "Traceback" not in process.output
+
+
+@needs_launch
+def test_launch_plays_every_frame_of_a_file(robot, eager, frames, recording):
+    from ros2_skaa.msg import PredictionArray
+
+    received = robot.listen(PredictionArray, "predictions")
+    given = {"source": "file", "input": recording, "namespace": robot.namespace, **eager}
+    launch = robot.run([*LAUNCH, *(f"{name}:={value}" for name, value in given.items())])
+    robot.wait_until(lambda: "played 45 frames" in launch.output)
+    robot.wait_until(lambda: received and received[-1].input_state == "stale")
+    last = [message for message in received if message.people][-1]
+    assert stamp_of(last.header) == pytest.approx(frames[44].stamp)
+    assert last.people[0].label == "wave"
+    assert launch.interrupt() == 0
+    assert launch.output.count("process has finished cleanly") == 2
+
+
+@needs_launch
+def test_launch_listens_on_another_topic(robot):
+    launch = robot.run([*LAUNCH, "source:=topic", "input:=people", f"namespace:={robot.namespace}"])
+    robot.wait_until(lambda: f"listening on {robot.namespace}/people" in launch.output)
+    assert launch.interrupt() == 0
+
+
+@needs_launch
+def test_launch_stops_when_a_node_cannot_start(robot):
+    launch = robot.run([*LAUNCH, "source:=file", "input:=/no/bag", f"namespace:={robot.namespace}"])
+    launch.wait()
+    assert "/no/bag: No such file" in launch.output
