@@ -11,11 +11,13 @@ from itertools import cycle
 import cv2
 import numpy as np
 
+from ros2_skaa.camera.change import ChangeWatch
 from ros2_skaa.camera.pose import Pose, PoseModel, Region
 from ros2_skaa.camera.trunk import HEAD
 from ros2_skaa.skeleton.layouts import BODY15
 
-_SEARCH_EVERY = 5  # images, between looks for newcomers
+_SEARCH_EVERY, _SEARCH_EVERY_IF_STILL = 5, 15  # images, between looks for newcomers
+_VIEWS = 8  # in one round of `_view`
 _RETRY_SECONDS = 1.5  # how long the place where someone was lost is watched
 _SURE = 0.97  # the score that a newcomer needs; furniture reaches 0.9
 _LIKELY = 0.7  # the score that will do where someone was just lost
@@ -33,8 +35,9 @@ class PoseFinder:
         self._poses: list[Pose] = []
         self._lost: list[tuple[float, Region]] = []
         self._expected = (-math.inf, 0)  # until when, how many people
-        self._images = 0
-        self._turns = cycle(range(8))
+        self._images = self._searched = 0
+        self._change = ChangeWatch()
+        self._turns = cycle(range(_VIEWS))
         self._retry_angles = cycle((0.0, math.pi / 3, -math.pi / 3))
 
     def find(self, stamp: float, image: np.ndarray) -> list[Pose]:
@@ -45,14 +48,24 @@ class PoseFinder:
                 self._lost.append((stamp, previous.region))
         if len(self._poses) < len(before):
             self._expected = (stamp + _RETRY_SECONDS, len(before))
-            self._turns = cycle(range(8))
-        until, expected = self._expected
-        someone_missing = len(self._poses) < (expected if stamp < until else 1)
-        if someone_missing or self._images < 4 or self._images % _SEARCH_EVERY == 0:
+            self._turns = cycle(range(_VIEWS))
+        if self._should_search(stamp, image):
             self._search(image, next(self._turns))
+            self._searched = self._images
+            self._change.reset()
         self._retry_lost(image)
         self._images += 1
         return list(self._poses)
+
+    def _should_search(self, stamp: float, image: np.ndarray) -> bool:
+        has_changed = self._change.has_changed(image, self._poses)
+        until, expected = self._expected
+        if self._images < _VIEWS or (stamp < until and len(self._poses) < expected):
+            return True
+        waited = self._images - self._searched
+        if has_changed:
+            return waited >= _SEARCH_EVERY or not self._poses
+        return waited >= _SEARCH_EVERY_IF_STILL
 
     def _search(self, image: np.ndarray, turn: int) -> None:
         known = [pose for pose in self._poses if pose.score >= _SURE]

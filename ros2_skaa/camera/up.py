@@ -5,6 +5,7 @@ Vectors are in the camera's own axes: x forward, y left, z up.
 
 import math
 from collections import deque
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,7 +17,8 @@ LEVEL = np.array([0.0, 0.0, 1.0])
 
 _PITCH_RANGE = (math.radians(-35), math.radians(70))  # from looking up to looking down
 _MAX_ROLL = math.radians(25)
-_MAYBE_A_WALL = math.radians(52)  # to a camera that looks up, a wall is such a floor
+_MAYBE_A_WALL = math.radians(52)
+_ON_THE_FLOOR, _ABOVE_ANY_BED = 0.4, 0.9  # metres, of a neck
 _STRAIGHT = 0.975  # neck to feet, over the same distance along the body
 _CLEARLY_SEEN = 0.55
 _AGREES = math.radians(25)
@@ -62,6 +64,7 @@ class UpEstimator:
         self._floors: deque[Plane] = deque(maxlen=3)
         self._samples: deque[np.ndarray] = deque(maxlen=300)
         self._witnesses: dict[str, _Witness] = {}
+        self._first_spine: np.ndarray | None = None
         self._sampled = -math.inf
 
     @property
@@ -78,16 +81,36 @@ class UpEstimator:
         self._witnesses = {name: w for name, w in self._witnesses.items() if name in people}
         for name, joints in people.items():
             self._consult(name, joints, frame.confidences.get(name, np.ones(len(joints))))
+        standing = _median(self._samples) if self._samples else None
         if self._floors:
-            self.up, self.basis = _median([floor.normal for floor in self._floors]), "floor"
-        if self._samples and (not self._floors or angle_between(self.up, LEVEL) > _MAYBE_A_WALL):
-            standing = _median(self._samples)
-            if not self._floors or angle_between(standing, self.up) > _AGREES:
-                self.up, self.basis = standing, "people standing"
+            normal = _median([floor.normal for floor in self._floors])
+            if not self._is_a_wall(normal, standing, people.values()):
+                self.up, self.basis = normal, "floor"
+                return
+            self.up, self.basis = _median([LEVEL - normal * normal[2]]), "wall"
+        if standing is not None:
+            self.up, self.basis = standing, "people standing"
+
+    def _is_a_wall(
+        self, normal: np.ndarray, standing: np.ndarray | None, people: Iterable[np.ndarray]
+    ) -> bool:
+        """A camera that looks up sees a wall as one that looks steeply down sees the floor."""
+        if angle_between(normal, LEVEL) < _MAYBE_A_WALL:
+            return False
+        if standing is not None:
+            return angle_between(standing, normal) > math.pi / 4
+        for joints in people:
+            spine = joints[NECK] - joints[PELVIS]
+            spine = spine / np.linalg.norm(spine)
+            is_raised = self._height(joints[NECK]) > _ABOVE_ANY_BED
+            if self._first_spine is None and is_raised and could_be_up(spine):
+                self._first_spine = spine
+        spine = normal if self._first_spine is None else self._first_spine
+        return angle_between(spine, normal) > math.pi / 3
 
     def _consult(self, name: str, joints: np.ndarray, confidence: np.ndarray) -> None:
         stance = _stance(joints, confidence)
-        if stance is None or self._is_on_the_floor(joints[NECK]):
+        if stance is None or self._height(joints[NECK]) < _ON_THE_FLOOR:
             if name in self._witnesses:
                 self._witnesses[name].dissent.clear()
             return
@@ -107,8 +130,10 @@ class UpEstimator:
             witness.samples += 1
             self._samples.append(direction)
 
-    def _is_on_the_floor(self, neck: np.ndarray) -> bool:
-        return any(abs(neck @ floor.normal + floor.distance) < 0.4 for floor in self._floors)
+    def _height(self, point: np.ndarray) -> float:
+        """NaN while no floor is known."""
+        heights = (point @ floor.normal + floor.distance for floor in reversed(self._floors))
+        return next(heights, math.nan)
 
 
 def _stance(joints: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
@@ -126,6 +151,6 @@ def _stance(joints: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, np.
     return None
 
 
-def _median(directions: "deque[np.ndarray] | list[np.ndarray]") -> np.ndarray:
+def _median(directions: Sequence[np.ndarray]) -> np.ndarray:
     middle = np.median(directions, axis=0)
     return middle / np.linalg.norm(middle)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Any
 
 from rosbags.rosbag2 import Reader
@@ -39,10 +38,10 @@ def choose_topics(reader: Reader, colour: str | None) -> CameraTopics:
 
     def nearest(names: list[str]) -> str | None:
         """In the colour image's frame if possible, and with the most of its name."""
-        frame_id = firsts[chosen].header.frame_id
+        frame_id, parts = firsts[chosen].header.frame_id, {*chosen.split("/")}
         return max(
             names,
-            key=lambda n: (firsts[n].header.frame_id == frame_id, len(commonprefix([n, chosen]))),
+            key=lambda n: (firsts[n].header.frame_id == frame_id, len(parts & {*n.split("/")})),
             default=None,
         )
 

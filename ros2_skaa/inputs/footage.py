@@ -13,7 +13,7 @@ from ros2_skaa.camera.pipeline import SkeletonCamera
 from ros2_skaa.camera.placement import Lookup
 from ros2_skaa.camera.sources.pairing import Pairing
 from ros2_skaa.camera.sources.video import read_video
-from ros2_skaa.errors import InputError, MissingTransform
+from ros2_skaa.errors import MissingTransform
 from ros2_skaa.formats.bag import open_bag
 from ros2_skaa.formats.camera_bag import CameraTopics, choose_topics, read_messages
 from ros2_skaa.formats.files import FileError

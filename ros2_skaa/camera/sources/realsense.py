@@ -58,7 +58,7 @@ def _configuration(context: rs.context, pipeline: rs.pipeline, serial: str) -> r
     serials = [
         device.get_info(rs.camera_info.serial_number)
         for device in context.query_devices()
-        if any(sensor.is_depth_sensor() for sensor in device.sensors)
+        if rs.stream.depth in _streams(device)
     ]
     # A command line reads a serial number as an integer, which loses its leading zeros.
     chosen = [known for known in serials if not serial or known.lstrip("0") == serial.lstrip("0")]
@@ -94,11 +94,7 @@ def _recorded_frames(path: Path) -> Iterator[rs.frame]:
     context = rs.context()
     playback = context.load_device(str(path))
     playback.set_real_time(False)
-    streams = {
-        profile.stream_type(): (sensor, profile)
-        for sensor in playback.sensors
-        for profile in sensor.get_stream_profiles()
-    }
+    streams = _streams(playback)
     if missing := [kind.name for kind in (rs.stream.color, rs.stream.depth) if kind not in streams]:
         raise InputError(f"{path}: has no {' or '.join(missing)} stream")
     (colour_sensor, colour), (depth_sensor, depth) = (
@@ -137,6 +133,14 @@ def _recorded_frames(path: Path) -> Iterator[rs.frame]:
             except Empty:
                 if has_ended:
                     return
+
+
+def _streams(device: rs.device) -> dict[rs.stream, tuple[rs.sensor, rs.stream_profile]]:
+    return {
+        profile.stream_type(): (sensor, profile)
+        for sensor in device.sensors
+        for profile in sensor.get_stream_profiles()
+    }
 
 
 def _frameset(colour: rs.frame, depth: rs.frame) -> rs.composite_frame:
