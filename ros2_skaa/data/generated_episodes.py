@@ -1,10 +1,12 @@
 """Episodes of generated motion."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ros2_skaa.data import episodes
+from ros2_skaa.data.captions.words import without_sides
 from ros2_skaa.data.episodes import Episode, Meaning
 from ros2_skaa.data.generated import scenes
 from ros2_skaa.data.generated.lexicon import load_lexicon
@@ -19,22 +21,30 @@ def lexicon_episodes(
     repeats: int,
     favoured: Collection[str],
     is_left_out: Callable[[Meaning], bool],
-    rng: np.random.Generator,
+    seed: int,
 ) -> Iterator[Episode]:
-    for entry in load_lexicon():
+    for number, entry in enumerate(load_lexicon()):
+        # A generator each, so that leaving one action out changes no other.
+        rng = np.random.default_rng([seed, number])
         if is_left_out(Meaning(entry.names)):
             continue
         favour = _FAVOUR if any(name in favoured for name in entry.names) else 1
         for index in range(repeats * favour):
             performance = scenes.perform(entry, rng, rate=rng.choice(_RATES))
+            if _does_what_is_left_out(performance, is_left_out):
+                continue
             description = performance.description if index < _DESCRIBED * favour else ""
+            description = without_sides(description) if index % 2 else description
             yield from _episodes(performance, Meaning(entry.names, description))
 
 
-def improvised_episodes(count: int, rng: np.random.Generator) -> Iterator[Episode]:
+def improvised_episodes(
+    count: int, is_left_out: Callable[[Meaning], bool], rng: np.random.Generator
+) -> Iterator[Episode]:
     for _ in range(count):
         performance = scenes.improvise(rng, rng.choice(_RATES))
-        yield from _episodes(performance, Meaning((), performance.description))
+        if not _does_what_is_left_out(performance, is_left_out):
+            yield from _episodes(performance, Meaning((), performance.description))
 
 
 def idle_episodes(count: int, rng: np.random.Generator) -> Iterator[Episode]:
@@ -56,4 +66,14 @@ def words_without_motion(
 
 def _episodes(performance: scenes.Performance, meaning: Meaning) -> Iterator[Episode]:
     action = (performance.start, performance.end, meaning)
-    return episodes.of_timeline(performance.track, [action], rests_after=True)
+    for episode in episodes.of_timeline(performance.track, [action], rests_after=True):
+        # What leads up to an action, such as the walk before a fall, is not idle.
+        is_before = episode.first < performance.start
+        yield replace(episode, last=performance.idle_until) if is_before else episode
+
+
+def _does_what_is_left_out(
+    performance: scenes.Performance, is_left_out: Callable[[Meaning], bool]
+) -> bool:
+    """An action by another name may still sit down, say, as one of its steps."""
+    return is_left_out(Meaning((performance.description,)))

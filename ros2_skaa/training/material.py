@@ -72,8 +72,8 @@ def _add_generated(material: Material, recipe: Recipe, source: GeneratedSource) 
     rng = np.random.default_rng(recipe.loop.seed)
     favoured = recipe.default_actions or ()
     episodes = [
-        *generated.lexicon_episodes(source.repeats, favoured, recipe.is_left_out, rng),
-        *generated.improvised_episodes(source.improvised, rng),
+        *generated.lexicon_episodes(source.repeats, favoured, recipe.is_left_out, recipe.loop.seed),
+        *generated.improvised_episodes(source.improvised, recipe.is_left_out, rng),
         *generated.idle_episodes(source.idle, rng),
     ]
     if not episodes:

@@ -146,7 +146,7 @@ def _trunk(m: Motion) -> Facts:
         "lying": m.is_lying.mean(axis=1) > 0.8,
         "to_floor": ~m.is_lying[:, 0] & m.is_lying[:, -1],
         "from_floor": m.is_lying[:, 0] & ~m.is_lying[:, -1],
-        "drops": (m.velocity(m.pelvis + m.spine)[..., UP] < -2.0).any(axis=1),
+        "drops": (m.velocity(m.pelvis + m.spine)[..., UP] < -1.5).any(axis=1),
         "legs_wide": for_a_while(m.foot[..., LEFT] > 0.6),
     }
 

@@ -30,8 +30,15 @@ def mirror_words(text: str) -> str:
     return _SIDED.sub(lambda word: _OPPOSITES.get(word[0], "clockwise"), text)
 
 
+def without_sides(text: str) -> str:
+    """Says "the left hand" as "one hand", unless the sides tell two limbs apart."""
+    if "left" in text and "right" in text:
+        return text
+    return re.sub(rf"\bthe (left|right) (?=({'|'.join(_LIMBS)})\b)", "one ", text)
+
+
 def conjugations(phrase: str) -> tuple[str, ...]:
-    """ "raise a hand" as it is, as "raising a hand" and as "a person raises a hand"."""
+    """Says "raise a hand" as it is, as "raising a hand" and as "a person raises a hand"."""
     verb, space, rest = phrase.partition(" ")
     if verb in ("the", "a", "both", "one") or verb.endswith(("ing", "s")) or not verb.isalpha():
         return (phrase,) * 3
