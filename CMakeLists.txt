@@ -10,6 +10,14 @@ find_package(std_msgs REQUIRED)
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES geometry_msgs std_msgs)
 
+# rosidl exports numpy's include folder, which CMake refuses if a virtual environment in this
+# repository holds it. Only the build needs it.
+get_target_property(includes ${PROJECT_NAME}__rosidl_generator_py INTERFACE_INCLUDE_DIRECTORIES)
+if(includes)
+  set_target_properties(${PROJECT_NAME}__rosidl_generator_py PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${includes}>")
+endif()
+
 # rosidl has already claimed the package's name from ament_python_install_package, so the source
 # is installed over its output. That order also replaces rosidl's empty __init__.py with ours.
 set(python_package ${PYTHON_INSTALL_DIR}/${PROJECT_NAME})

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Final
 
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import Reader, StoragePlugin, Writer
@@ -19,7 +20,7 @@ from ros2_skaa.skeleton.recording import Frame
 TOPIC = "/skaa/skeletons"
 STORAGE_OF_SUFFIX = {".db3": "sqlite3", ".mcap": "mcap"}
 # Version 9 stores QoS as a list, where Humble's parser needs a string. Later releases read both.
-_BAG_VERSION = 8
+_BAG_VERSION: Final = 8
 
 
 @contextmanager

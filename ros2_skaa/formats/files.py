@@ -16,13 +16,14 @@ class FileError(InputError):
 @contextmanager
 def naming(path: Path, *faults: type[Exception]) -> Iterator[None]:
     """Turn what goes wrong with a file, and a library's own `faults`, into a line naming it."""
+    expected: tuple[type[Exception], ...] = (InputError, *faults)
     try:
         yield
     except (FileError, BrokenPipeError):
         raise
     except OSError as error:
         raise FileError(f"{path}: {error.strerror or error}") from error
-    except (InputError, *faults) as error:
+    except expected as error:
         raise FileError(f"{path}: {' '.join(str(error).split())}") from error
 
 

@@ -38,7 +38,7 @@ def typestore() -> Typestore:
     return store
 
 
-def build(typename: str, /, **fields: object) -> Any:
+def build(typename: str, /, **fields: Any) -> Any:
     """Make a message from all of its fields."""
     return typestore().types[typename](**fields)
 

@@ -86,11 +86,11 @@ class ActionServices:
             log.warning(warning)
         return response
 
-    def _submit(self, change: Change) -> Future:
-        """The future's result is the cause of failure, or "", and the warnings."""
+    def _submit(self, change: Change) -> Any:
+        """Returns a future of the cause of failure, or "", and the warnings."""
         if self._changes.qsize() >= _MAX_WAITING_CHANGES:
             raise InputError(f"{_MAX_WAITING_CHANGES} changes are already waiting: try again later")
-        future = Future(executor=self._node.executor)
+        future: Future = Future(executor=self._node.executor)
         self._changes.put((change, future))
         return future
 
