@@ -10,6 +10,7 @@ from ros2_skaa.cli.evaluate import evaluate
 from ros2_skaa.cli.predict import predict
 from ros2_skaa.cli.teach import teach
 from ros2_skaa.cli.train import train
+from ros2_skaa.cli.view import view
 from ros2_skaa.errors import InputError
 
 EXAMPLES = """Examples:
@@ -32,6 +33,7 @@ app.command()(demo)
 app.command()(predict)
 app.command()(convert)
 app.command()(teach)
+app.command()(view)
 app.command()(train)
 app.command()(evaluate)
 
