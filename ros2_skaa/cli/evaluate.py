@@ -1,40 +1,117 @@
-"""`skaa evaluate`: rerun one table of the papers."""
+"""`skaa evaluate`: judge models on labelled recordings, or rerun a table of the papers."""
 
-from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ros2_skaa.cli import options
+from ros2_skaa.cli.labelled import LabelFiles, is_config, load_takes
+from ros2_skaa.cli.options import Device
 from ros2_skaa.errors import InputError
 
+if TYPE_CHECKING:
+    from ros2_skaa.evaluation.takes import Take
+    from ros2_skaa.stream.anticipator import Anticipator
 
-class Device(str, Enum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
+_SHIPPED = "shipped"
 
 
 def evaluate(
     inputs: Annotated[
-        list[Path], typer.Argument(help="Experiment files, such as config/experiments/jhmdb.yaml.")
+        list[Path],
+        typer.Argument(
+            metavar="INPUT...",
+            help="Labelled recordings; or experiment files, such as config/experiments/jhmdb.yaml.",
+            readable=False,
+        ),
     ],
+    labels: LabelFiles = None,
+    models: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model", metavar="DIR", help=f"A model, or `{_SHIPPED}`. Repeat to compare."
+        ),
+    ] = None,
+    actions: options.ActionsFile = None,
+    threshold: Annotated[
+        float | None, typer.Option(help="The threshold to judge, in place of the model's own.")
+    ] = None,
+    budget: Annotated[
+        float, typer.Option(min=0, help="False triggers a minute that the suggestion may cost.")
+    ] = 1.0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    topic: options.Topic = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            *("--output", "-o"),
+            metavar="DIR",
+            help="Where reports and plots go. Default: runs/evaluation, or runs/experiments.",
+        ),
+    ] = None,
+    device: options.DeviceChoice = Device.auto,
     data: Annotated[
-        Path, typer.Option(envvar="SKAA_DATA", help="The folder that holds the data sets.")
+        Path, typer.Option(envvar="SKAA_DATA", help="Experiments: the folder of data sets.")
     ] = Path("data"),
-    output: Annotated[Path, typer.Option(help="Where tables, plots and checkpoints go.")] = Path(
-        "runs/experiments"
-    ),
-    device: Annotated[Device, typer.Option(help="Where to train.")] = Device.auto,
     jobs: Annotated[
-        int | None, typer.Option(min=1, help="Cells to run at once. Default: one for each GPU.")
+        int | None,
+        typer.Option(min=1, help="Experiments: cells to run at once. Default: one for each GPU."),
     ] = None,
 ) -> None:
-    """Train and score an experiment, print its table, and write JSON and plots.
+    """Report how early and how reliably a model finds the labelled actions, or run experiments.
 
-    Finished cells are skipped, and an interrupted one resumes.
+    An experiment's finished cells are skipped, and an interrupted one resumes.
     """
-    _evaluate_experiments(inputs, data, output, device, jobs)
+    if any(map(is_config, inputs)):
+        if not all(map(is_config, inputs)) or any([labels, models, actions, threshold, as_json]):
+            raise InputError("experiment files take no recordings, nor options for recordings")
+        _evaluate_experiments(inputs, data, output or Path("runs/experiments"), device, jobs)
+        return
+
+    from ros2_skaa.cli.playback import load_anticipator
+    from ros2_skaa.evaluation.replay import replay
+    from ros2_skaa.evaluation.verdict import judge
+    from ros2_skaa.evaluation.verdict_files import to_json, write_report
+    from ros2_skaa.evaluation.verdict_text import describe
+
+    anticipators = {
+        name: load_anticipator(None if name == _SHIPPED else Path(name), actions, device.value)
+        for name in models or [_SHIPPED]
+    }
+    takes, verdicts = load_takes(inputs, labels, topic), {}
+    for name, anticipator in anticipators.items():
+        if threshold is not None:
+            anticipator.threshold = threshold
+        spelt = _match_list(anticipator, takes, is_list_given=actions is not None)
+        traces = [replay(anticipator, take.track, take.labels) for take in spelt]
+        verdicts[name] = judge(spelt, traces, anticipator.threshold, budget)
+    typer.echo(to_json(verdicts) if as_json else describe(verdicts, budget))
+    output = output or Path("runs/evaluation")
+    write_report(verdicts, budget, output)
+    typer.echo(f"The report, its JSON and its plots: {output}", err=True)
+
+
+def _match_list(
+    anticipator: "Anticipator", takes: "list[Take]", is_list_given: bool
+) -> "list[Take]":
+    """A model's own list is judged, as it would be deployed, if it has every labelled action."""
+    from ros2_skaa.evaluation.takes import actions_in, spelt_as
+
+    takes = spelt_as([action.name for action in anticipator.actions], takes)
+    labelled = actions_in(takes)
+    unlisted = sorted({*labelled} - {action.name for action in anticipator.actions})
+    if unlisted and not is_list_given:
+        warnings = anticipator.set_actions({name: [] for name in labelled})
+    elif unlisted == labelled:
+        raise InputError(f"the actions file has none of the labelled actions: {unlisted}")
+    else:
+        warnings = [
+            f"{name!r} is not on the list, so the model should ignore it" for name in unlisted
+        ]
+    for warning in warnings:
+        typer.echo(f"skaa: warning: {warning}", err=True)
+    return takes
 
 
 def _evaluate_experiments(
