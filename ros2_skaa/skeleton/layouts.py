@@ -80,9 +80,16 @@ BLAZEPOSE33 = Layout(
         *_in_pairs(f"ear mouth {_ARM} pinky index thumb {_LEG} heel foot"),
     ),
 )
+SMPL24 = Layout(
+    "smpl24",
+    _names("pelvis left_hip right_hip spine1 left_knee right_knee spine2 left_ankle right_ankle")
+    + _names("spine3 left_foot right_foot neck left_collar right_collar head")
+    + _in_pairs(f"{_ARM} hand"),
+)
 
 LAYOUTS = {
-    layout.name: layout for layout in (BODY15, KINECT20, NTU25, JHMDB15, COCO17, BLAZEPOSE33)
+    layout.name: layout
+    for layout in (BODY15, KINECT20, NTU25, JHMDB15, COCO17, BLAZEPOSE33, SMPL24)
 }
 
 
