@@ -8,24 +8,19 @@ import math
 from dataclasses import replace
 from itertools import cycle
 
-import cv2
 import numpy as np
 
 from ros2_skaa.camera.change import ChangeWatch
+from ros2_skaa.camera.outline import are_one_person, on_body, painted_out
 from ros2_skaa.camera.pose import Pose, PoseModel, Region
-from ros2_skaa.camera.trunk import HEAD
-from ros2_skaa.skeleton.layouts import BODY15
 
 _SEARCH_EVERY, _SEARCH_EVERY_IF_STILL = 5, 15  # images, between looks for newcomers
 _VIEWS = 8  # in one round of `_view`
 _RETRY_SECONDS = 1.5  # how long the place where someone was lost is watched
 _SURE = 0.97  # the score that a newcomer needs; furniture reaches 0.9
 _LIKELY = 0.7  # the score that will do where someone was just lost
-_BODY_RADIUS = 0.07  # around each bone, in region sides
 _SETTLED = 0.035  # mean step of the joints between two looks, in region sides
-_MAX_COVERED = 0.7  # a pose with more of its joints on someone else is that person again
 _MIN_SIDE = 0.1  # of a region, as a share of the image's shorter side
-_PARENTS, _CHILDREN = np.array(BODY15.bones).T
 
 
 class PoseFinder:
@@ -71,7 +66,7 @@ class PoseFinder:
         known = [pose for pose in self._poses if pose.score >= _SURE]
         if len(known) >= self._max_people:
             return
-        image = _without(known, image)
+        image = painted_out(known, image)
         for region, score in self._model.detect(image, _view(image, turn))[: 2 * self._max_people]:
             missed = any(_are_close(region, lost, 0.5) for _, lost in self._lost)
             if (missed or score >= _score_needed(region, image)) and not self._is_taken(region):
@@ -112,7 +107,7 @@ class PoseFinder:
         if pose is None or not _is_large_enough(pose.region, image):
             return False
         for index, other in enumerate(self._poses):
-            if _are_one_person(pose, other):
+            if are_one_person(pose, other):
                 if other.score < min(pose.score, _SURE):
                     self._poses[index] = pose
                 return False
@@ -122,7 +117,7 @@ class PoseFinder:
 
     def _is_taken(self, region: Region) -> bool:
         centre = np.array([[region.x, region.y]])
-        return any(pose.score >= _SURE and _on_body(centre, pose)[0] for pose in self._poses)
+        return any(pose.score >= _SURE and on_body(centre, pose)[0] for pose in self._poses)
 
 
 def _view(image: np.ndarray, turn: int) -> Region:
@@ -137,16 +132,6 @@ def _view(image: np.ndarray, turn: int) -> Region:
     return Region(width / 2, height / 2, max(height, width), angle)
 
 
-def _without(poses: list[Pose], image: np.ndarray) -> np.ndarray:
-    """Paint people out: both networks overlook anyone who stands next to a clearer person."""
-    image = image.copy()
-    for pose in poses:
-        bones = pose.pixels[np.array(BODY15.bones)].astype(np.int32)
-        width = math.ceil(1.6 * _BODY_RADIUS * min(pose.region.side, max(image.shape)))
-        cv2.polylines(image, list(bones), False, (128, 128, 128), width)
-    return image
-
-
 def _score_needed(region: Region, image: np.ndarray) -> float:
     """Most false detections are small or tilted, and most true ones are neither."""
     usual = abs(region.angle) < math.pi / 4 and region.side > 0.35 * min(image.shape[:2])
@@ -159,21 +144,3 @@ def _is_large_enough(region: Region, image: np.ndarray) -> bool:
 
 def _are_close(one: Region, other: Region, sides: float) -> bool:
     return math.hypot(one.x - other.x, one.y - other.y) < sides * min(one.side, other.side)
-
-
-def _are_one_person(one: Pose, other: Pose) -> bool:
-    head_width = 0.04 * min(one.region.side, other.region.side)
-    return (
-        math.dist(one.pixels[HEAD], other.pixels[HEAD]) < head_width
-        or _on_body(one.pixels, other).mean() > _MAX_COVERED
-        or _on_body(other.pixels, one).mean() > _MAX_COVERED
-    )
-
-
-def _on_body(pixels: np.ndarray, pose: Pose) -> np.ndarray:
-    """For each of [N, 2] pixels, whether it lies on one of the pose's bones."""
-    bones = pose.pixels[_CHILDREN] - pose.pixels[_PARENTS]
-    offsets = pixels[:, None] - pose.pixels[_PARENTS]
-    along = ((offsets * bones).sum(axis=-1) / ((bones**2).sum(axis=-1) + 1e-9)).clip(0, 1)
-    gaps = np.linalg.norm(offsets - along[..., None] * bones, axis=-1)
-    return gaps.min(axis=1) < _BODY_RADIUS * pose.region.side

@@ -46,8 +46,11 @@ class Leveller:
             self._up /= np.linalg.norm(self._up)
         if frame.people:
             self._occupied = frame.stamp
-        left = np.array([0, self._up[2], -self._up[1]]) / math.hypot(*self._up[1:])
-        axes = np.column_stack([np.cross(left, self._up), left, self._up])
+        x, y, z = self._up.tolist()
+        flat = math.hypot(y, z)
+        axes = np.array(
+            [[flat, -x * y / flat, -x * z / flat], [0, z / flat, -y / flat], [x, y, z]]
+        ).T
         suffix = f"-{self._steps}" if self._steps else ""
         return replace(
             frame,

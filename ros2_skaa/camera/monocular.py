@@ -1,7 +1,7 @@
 """Placing a pose in 3D without depth, from how large it looks."""
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ros2_skaa.camera.pose import Pose
 from ros2_skaa.camera.trunk import PELVIS
@@ -19,7 +19,7 @@ def _shape_in_camera(pose: Pose, rays: np.ndarray) -> np.ndarray:
     x, y, _ = rays[PELVIS]
     off_axis = np.hypot(x, y) + 1e-9
     turn = np.array([-y, x, 0]) * (np.arctan(off_axis) / off_axis)
-    return Rotation.from_rotvec(turn).apply(pose.shape)
+    return pose.shape @ cv2.Rodrigues(turn)[0].T
 
 
 def _pelvis_position(shape: np.ndarray, rays: np.ndarray, weights: np.ndarray) -> np.ndarray:

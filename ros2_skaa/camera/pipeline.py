@@ -13,7 +13,7 @@ from ros2_skaa.camera.lifting import lift
 from ros2_skaa.camera.monocular import place_by_size
 from ros2_skaa.camera.placement import Placement, unplaced
 from ros2_skaa.camera.pose import Pose, PoseModel
-from ros2_skaa.camera.trunk import both, chest_pixels
+from ros2_skaa.camera.trunk import chest_pixels, thigh_pixels
 from ros2_skaa.skeleton.recording import Frame
 
 _MIN_CONFIDENCE = 0.2  # below it, a joint is missing
@@ -85,8 +85,6 @@ def _sighting(capture: Capture, pose: Pose, placement: Placement) -> Sighting | 
 
 def _clothes(image: np.ndarray, pose: Pose) -> np.ndarray:
     """[3, 3]: the mean colour of the chest, the belly and the thighs."""
-    hips, knees = pose.pixels[both("hip")], pose.pixels[both("knee")]
-    thighs = np.linspace(hips, knees, 16).reshape(-1, 2)
-    pixels = np.concatenate([chest_pixels(pose.pixels), thighs]).astype(int)
+    pixels = np.concatenate([chest_pixels(pose.pixels), thigh_pixels(pose.pixels)]).astype(int)
     columns, rows = pixels.clip(0, np.array(image.shape[1::-1]) - 1).T
     return image[rows, columns].reshape(3, -1, 3).mean(axis=1) / 255

@@ -13,9 +13,17 @@ def both(part: str) -> list[int]:
 
 def chest_pixels(pixels: np.ndarray) -> np.ndarray:
     """[64, 2]: a grid between the shoulders and the hips, clear of the body's outline."""
-    return _GRID @ pixels[both("shoulder") + both("hip")]
+    return _GRID @ pixels[_CORNERS]
 
 
+def thigh_pixels(pixels: np.ndarray) -> np.ndarray:
+    """[32, 2]: along both thighs."""
+    hips, knees = pixels[both("hip")], pixels[both("knee")]
+    return (hips + _ALONG * (knees - hips)).reshape(-1, 2)
+
+
+_CORNERS = both("shoulder") + both("hip")
+_ALONG = np.linspace(0, 1, 16)[:, None, None]
 _GRID = np.array(
     [
         np.outer([1 - down, down], [1 - across, across]).ravel()
