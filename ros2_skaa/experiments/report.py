@@ -13,13 +13,14 @@ from ros2_skaa.experiments.table_file import Table
 from ros2_skaa.experiments.workspace import Outcome
 
 _RATIO = re.compile(r"[01]\.\d+")
+_MOST_COLUMNS = 12
 
 
 def write_report(table: Table, outcomes: dict[str, list[Outcome]], folder: Path) -> str:
     """Replace `folder` with the table's files, and return its text."""
     rows = {name: summarise([outcome.figures for outcome in row]) for name, row in outcomes.items()}
     published = {f"{name} (published)": summarise([row]) for name, row in table.published.items()}
-    text = f"{table.title}\n\n{format_table(rows | published)}\n"
+    text = f"{table.title}\n\n{format_table(_upright(rows | published))}\n"
     record = {
         "title": table.title,
         "published": table.published,
@@ -44,6 +45,14 @@ def write_report(table: Table, outcomes: dict[str, list[Outcome]], folder: Path)
         for number, (name, row) in enumerate(outcomes.items(), 1):
             plot_confusion(*_pooled_confusion(row), name, draft / f"confusion_{number}.png")
     return text
+
+
+def _upright(rows: dict[str, dict[str, Summary]]) -> dict[str, dict[str, Summary]]:
+    """A table too wide for a terminal is turned on its side."""
+    columns = dict.fromkeys(column for row in rows.values() for column in row)
+    if len(columns) <= _MOST_COLUMNS:
+        return rows
+    return {c: {name: row[c] for name, row in rows.items() if c in row} for c in columns}
 
 
 def _curve(row: dict[str, Summary]) -> dict[float, Summary]:

@@ -80,4 +80,11 @@ class ZeroShot(ClipCell):
     )
 
 
-Cell = Offline | ZeroShot
+class Online(Strict):
+    protocol: Literal["online"]
+    seed: int = Field(0, ge=0)
+    data: Data
+    training: dict[str, Any] = Field(description="a `skaa train` recipe, without output and sets")
+
+
+Cell = Offline | Online | ZeroShot

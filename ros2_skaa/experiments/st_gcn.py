@@ -36,18 +36,17 @@ class _Block(nn.Module):
 
     def __init__(self, layout: Layout, inputs: int, outputs: int, kernel: int) -> None:
         super().__init__()
-        stride = (2 if outputs == 2 * inputs else 1, 1)
+        self.stride = 2 if outputs == 2 * inputs else 1
         self.graph = GraphConvolution(layout, inputs, outputs)
         self.temporal = nn.Sequential(
             nn.BatchNorm2d(outputs),
             nn.ReLU(),
-            nn.Conv2d(outputs, outputs, (kernel, 1), stride, (kernel // 2, 0)),
+            nn.Conv2d(outputs, outputs, (kernel, 1), (self.stride, 1), (kernel // 2, 0)),
             nn.BatchNorm2d(outputs),
         )
-        self.residual = (
-            nn.Identity() if inputs == outputs else nn.Conv2d(inputs, outputs, 1, stride)
-        )
+        self.residual = nn.Identity() if inputs == outputs else nn.Conv2d(inputs, outputs, 1)
 
     def forward(self, x: Tensor) -> Tensor:
         mixed = self.graph(x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
-        return (self.temporal(mixed) + self.residual(x)).relu()
+        # Sliced, because a strided 1x1 convolution's backward pass can crash on the CPU.
+        return (self.temporal(mixed) + self.residual(x[:, :, :: self.stride])).relu()

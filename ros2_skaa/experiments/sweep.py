@@ -12,14 +12,15 @@ import torch
 
 from ros2_skaa.atomic import replacing
 from ros2_skaa.experiments.offline import OfflineRun
-from ros2_skaa.experiments.settings import Cell
+from ros2_skaa.experiments.online import OnlineRun
+from ros2_skaa.experiments.settings import Cell, ClipCell
 from ros2_skaa.experiments.table_file import Table
 from ros2_skaa.experiments.workspace import Outcome, Workspace
 from ros2_skaa.experiments.zero_shot import ZeroShotRun
 from ros2_skaa.training.hardware import join_workers
 
 # Building one checks its settings and data; `run(folder)` trains and scores.
-_PROTOCOLS: dict[str, Any] = {"offline": OfflineRun, "zero_shot": ZeroShotRun}
+_PROTOCOLS: dict[str, Any] = {"offline": OfflineRun, "online": OnlineRun, "zero_shot": ZeroShotRun}
 _OUTCOME = "outcome.json"
 
 
@@ -54,7 +55,8 @@ def cell_folder(cell: Cell, workspace: Workspace) -> Path:
     """Named by content, so that tables share cells, and an edited cell never meets old results."""
     identity = f"{workspace.data_root.resolve()} {cell.model_dump_json()}"
     digest = hashlib.sha256(identity.encode())
-    if (source := workspace.config_folder / cell.encoder.rpartition(":")[0]).is_file():
+    file = cell.encoder.rpartition(":")[0] if isinstance(cell, ClipCell) else ""
+    if (source := workspace.config_folder / file).is_file():
         digest.update(source.read_bytes())
     return workspace.output / "cells" / f"{cell.protocol}-{digest.hexdigest()[:12]}"
 

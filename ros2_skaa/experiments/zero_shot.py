@@ -33,7 +33,9 @@ class TextAligned(nn.Module):
 
     def __init__(self, cell: ZeroShot, encoder: ClipEncoder, seen_text: Tensor) -> None:
         super().__init__()
-        self.cell, self.encoder = cell, encoder.requires_grad_(cell.pretraining is None)
+        self.cell, self.encoder = cell, encoder
+        if cell.pretraining:
+            encoder.requires_grad_(False)
         self.head = MutualInformationHead(encoder.width, seen_text.shape[1], hidden=cell.scorer)
         self.register_buffer("seen_text", seen_text)
 
