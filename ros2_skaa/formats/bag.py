@@ -1,8 +1,9 @@
 """rosbag2, as a folder or a lone MCAP or SQLite file."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Final
 
@@ -12,6 +13,7 @@ from rosbags.rosbag2 import Reader, StoragePlugin, Writer
 from ros2_skaa.atomic import replacing
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats import messages
+from ros2_skaa.formats.bag_salvage import salvage, was_left_open
 from ros2_skaa.formats.files import naming
 from ros2_skaa.formats.messages import NANOSECONDS, SKELETON_ARRAY
 from ros2_skaa.formats.pacing import with_elapsed
@@ -23,20 +25,33 @@ STORAGE_OF_SUFFIX = {".db3": "sqlite3", ".mcap": "mcap"}
 _BAG_VERSION: Final = 8
 
 
+def is_bag(path: Path) -> bool:
+    return path.is_dir() or Path(path.name.removesuffix(".zstd")).suffix in STORAGE_OF_SUFFIX
+
+
 @contextmanager
 def open_bag(path: Path) -> Iterator[Reader]:
-    """Open a bag. Whatever fails inside the block is reported as a fault of the file."""
+    """Open a bag, or what is left of it. Whatever fails in the block is a fault of the file."""
     # Damaged files surface as errors of SQLite, zstd, lz4, struct and more.
     with naming(path, Exception):
-        if path.is_dir() and not (path / "metadata.yaml").exists():
-            raise InputError(
-                "not a bag: it has no metadata.yaml. If recording was cut off, "
-                "`ros2 bag reindex` restores it"
-            )
         if path.suffix == ".db3" or any(path.glob("*.db3")):
             _check_sqlite_path(path)
-        with Reader(path) as reader:
-            yield reader
+        with ExitStack() as stack:
+            yield _open_if_whole(path, stack) or stack.enter_context(Reader(salvage(path)))
+
+
+def _open_if_whole(path: Path, stack: ExitStack) -> Reader | None:
+    if any(map(was_left_open, path.glob("*.db3") if path.is_dir() else [path])):
+        return None
+    try:
+        return stack.enter_context(Reader(path))
+    except PermissionError:
+        raise
+    except Exception as error:
+        # These are no damage: a part has been moved away, or the bag is of a kind not read.
+        if re.search("files are missing|not supported", str(error)):
+            raise
+        return None
 
 
 def choose_topic(reader: Reader, typename: str, topic: str | None) -> list[Connection]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ros2_skaa.formats import messages
-from ros2_skaa.formats.bag import STORAGE_OF_SUFFIX, open_bag
+from ros2_skaa.formats.bag import is_bag, open_bag
 
 _ACTION_EVENT = "ros2_skaa/msg/ActionEvent"
 
@@ -14,7 +14,7 @@ def read_events(path: Path, skeleton_topic: str | None = None) -> list[Any]:
 
     Where several nodes ran, those of the node in the namespace of `skeleton_topic`.
     """
-    if not (path.is_dir() or path.suffix in (*STORAGE_OF_SUFFIX, ".zstd")):
+    if not is_bag(path):
         return []
     with open_bag(path) as reader:
         found = [entry for entry in reader.connections if entry.msgtype == _ACTION_EVENT]

@@ -106,8 +106,10 @@ def test_one_of_several_topics_must_be_chosen(tmp_path):
         stamps_in(bag, "/side")
 
 
-@pytest.mark.parametrize("name", NAMES[:3])
-@pytest.mark.parametrize("share", [0, 0.01, 0.7])
+@pytest.mark.parametrize(
+    ("name", "share"),
+    [*((name, share) for name in NAMES[:3] for share in (0, 0.01)), ("a.csv", 0.7)],
+)
 def test_a_cut_off_file_gets_one_line_that_names_it(tmp_path, name, share):
     write_recording(path := tmp_path / name, FRAMES)
     content = path.read_bytes()
