@@ -1,18 +1,88 @@
-"""`skaa train`."""
+"""`skaa train`: fine-tune on labelled recordings, or follow a recipe."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ros2_skaa.cli import options
+from ros2_skaa.cli.labelled import LabelFiles, is_config, load_takes
 from ros2_skaa.errors import InputError
 
+if TYPE_CHECKING:
+    from ros2_skaa.training.fine_tune_split import Split
 
-def train(config: Annotated[Path, typer.Argument(help="A recipe: see config/recipes.")]) -> None:
-    """Train a model, or resume its training, and write the folder that the node loads."""
+_STEPS = 1200
+
+
+def train(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="INPUT...",
+            help="Labelled recordings, best with a folder for each person; or one recipe (.yaml).",
+            readable=False,
+        ),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="The model to write. Default: model."),
+    ] = None,
+    labels: LabelFiles = None,
+    model: options.ModelFolder = None,
+    steps: Annotated[
+        int | None, typer.Option(min=2, help=f"How long to train. Default: {_STEPS}.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Another gives another model.")] = 0,
+    topic: options.Topic = None,
+    device: options.DeviceChoice = options.Device.auto,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the model at --output if there is one.")
+    ] = False,
+) -> None:
+    """Fine-tune a model on your recordings, or train one from a recipe.
+
+    Whatever has no label counts as idle.
+    """
     try:
+        from ros2_skaa.model.export import check_replaceable
+        from ros2_skaa.training import fine_tune_output
         from ros2_skaa.training import train as training
-        from ros2_skaa.training.recipe import read_recipe
+        from ros2_skaa.training.fine_tune import fine_tune
     except ImportError as error:
         raise InputError(f"{error}: install the `train` extra, pip install '.[train]'") from error
-    print(training.train(read_recipe(config)))
+    from ros2_skaa.formats.files import naming
+    from ros2_skaa.model.folder import SHIPPED, read_model
+    from ros2_skaa.training.fine_tune_split import split
+    from ros2_skaa.training.recipe import read_recipe
+
+    if any(map(is_config, inputs)):
+        if any([inputs[1:], output, labels, model, steps, seed, topic, device.value != "auto"]):
+            raise InputError("a recipe holds all of its settings: give it alone")
+        typer.echo(training.train(read_recipe(inputs[0])))
+        return
+    output = output or Path("model")
+    check_replaceable(output)
+    with naming(output):
+        if output.exists() and any(output.iterdir()) and not overwrite:
+            raise InputError("holds a model already; --overwrite replaces it")
+        output.absolute().parent.mkdir(parents=True, exist_ok=True)
+    base = read_model(model or SHIPPED)
+    parts = split(load_takes(inputs, labels, topic))
+    typer.echo(_describe(parts), err=True)
+    outcome = fine_tune(base, parts, steps or _STEPS, device.value, seed)
+    with naming(output):
+        fine_tune_output.write(outcome.model, output)
+    typer.echo(
+        f"Threshold {outcome.model.manifest.decision.threshold:g}. In validation, event F1 "
+        f"{outcome.validation['f1']:.2f} and "
+        f"{outcome.validation['false_triggers_per_minute']:.1f} false triggers a minute.",
+        err=True,
+    )
+    typer.echo(output)
+
+
+def _describe(parts: "Split") -> str:
+    held, kept = (sum(len(t.labels) for t in takes) for takes in (parts.validation, parts.training))
+    where = ", ".join(dict.fromkeys(str(take.recording) for take in parts.validation))
+    return f"Split by {parts.by}: {kept} labels train, and {held} validate, from {where}"

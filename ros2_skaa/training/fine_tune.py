@@ -1,0 +1,152 @@
+"""From a model and a user's labelled recordings to a model of their actions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+
+from ros2_skaa.data.clips import Clip
+from ros2_skaa.data.episodes import Episode
+from ros2_skaa.data.recorded_episodes import episodes_of
+from ros2_skaa.errors import InputError
+from ros2_skaa.evaluation.replay import replay
+from ros2_skaa.evaluation.takes import Take, actions_in
+from ros2_skaa.evaluation.verdict import Figures, trade_off
+from ros2_skaa.model.backends import Device
+from ros2_skaa.model.folder import ModelFolder
+from ros2_skaa.model.network import load_network
+from ros2_skaa.model.torch_backend import TorchBackend
+from ros2_skaa.model.vocabulary import Vocabulary, plain
+from ros2_skaa.stream.anticipator import Anticipator
+from ros2_skaa.training.batches import Batch, Batcher
+from ros2_skaa.training.calibration import calibrate
+from ros2_skaa.training.corpus import Corpus
+from ros2_skaa.training.fine_tune_objective import FineTuning
+from ros2_skaa.training.fine_tune_output import fine_tuned
+from ros2_skaa.training.fine_tune_split import Split
+from ros2_skaa.training.loop import LoopSettings, fit
+from ros2_skaa.training.material import Pool, gather
+from ros2_skaa.training.recipe import GeneratedSource, Recipe
+from ros2_skaa.training.script import Script
+
+_LEARNING_RATE = 1e-3
+_BATCH, _GENERATED_BATCH = 96, 32
+_VALIDATION_BATCHES = 24
+_AS_GOOD = 0.02  # of event F1: less is chance, on a few people
+
+
+@dataclass(frozen=True)
+class Outcome:
+    model: ModelFolder
+    validation: Figures  # at the chosen threshold, before the validation takes were trained on
+
+
+def fine_tune(
+    base: ModelFolder, split: Split, steps: int, device: Device, seed: int = 0
+) -> Outcome:
+    """Half of the steps leave the validation takes out, to set calibration and threshold on them.
+
+    The other half see everything: a user has too few people to spare one for good.
+    """
+    if base.manifest.architecture.head != "contrastive":
+        raise InputError("only a model with the contrastive head can be fine-tuned")
+    everything = [*split.training, *split.validation]
+    names = actions_in(everything)
+    recipe = _recipe(base, steps, device, seed)
+    vocabulary = Vocabulary(base)
+    vocabulary.learn(names)
+    objective = FineTuning(
+        load_network(base),
+        recipe,
+        torch.from_numpy(np.stack([vocabulary.vector(name) for name in names])),
+        torch.from_numpy(np.stack(list(base.vocabulary.values()))),
+    )
+    generated = _batcher(gather(recipe).training, names, recipe, recipe.idle_share)
+
+    def learn(takes: Sequence[Take], stage: str, number: int) -> dict[str, np.ndarray]:
+        own = _own_batcher(takes, names, recipe)
+
+        def make_batch(step: int, rank: int, world_size: int) -> dict[str, Batch]:
+            rng = np.random.default_rng([seed, number, step, rank])
+            return {
+                "own": own.draw(_BATCH, rng),
+                "generated": generated.draw(_GENERATED_BATCH, rng),
+            }
+
+        with TemporaryDirectory(prefix="skaa") as scratch:
+            fit(objective, make_batch, recipe.loop, Path(scratch) / stage)
+        return dict(zip(names, objective.cpu().action_vectors().detach().numpy(), strict=True))
+
+    vectors = learn(split.training, "without the validation data", 0)
+    checker, rng = _own_batcher(split.validation, names, recipe), np.random.default_rng(seed)
+    held_out = [checker.draw(_BATCH, rng) for _ in range(_VALIDATION_BATCHES)]
+    calibration = calibrate(objective.learner, held_out, base.manifest.calibration)
+    interim = fine_tuned(base, objective.result(), vectors, calibration=calibration)
+    threshold, figures = _best_threshold(interim, split.validation)
+
+    vectors = learn(everything, "with everything", 1)
+    decision = base.manifest.decision.model_copy(update={"threshold": threshold})
+    model = fine_tuned(
+        base, objective.result(), vectors, calibration=calibration, decision=decision
+    )
+    return Outcome(model, figures)
+
+
+def _recipe(base: ModelFolder, steps: int, device: Device, seed: int) -> Recipe:
+    half = max(steps // 2, 1)
+    return Recipe(
+        output=Path(),
+        generated=GeneratedSource(repeats=1, idle=150),
+        default_actions=base.manifest.default_actions,
+        architecture=base.manifest.architecture,
+        sampling=base.manifest.sampling,
+        loop=LoopSettings(
+            steps=half,
+            learning_rate=_LEARNING_RATE,
+            warmup_steps=half // 10,
+            clip_norm=3.0,
+            seed=seed,
+            device=device,
+            checkpoint_every=half,
+        ),
+    )
+
+
+def _own_batcher(takes: Sequence[Take], names: list[str], recipe: Recipe) -> Batcher:
+    """Idle is drawn about as often as it was recorded, so that the probabilities suit a stream."""
+    episodes = [episode for take in takes for episode in _episodes(take)]
+    acting = sum(e.last - e.first for e in episodes if e.acting)
+    if not acting:
+        raise InputError("labels must last 0.2 s or more, with the person in view")
+    idle_share = 1 - acting / sum(episode.last - episode.first for episode in episodes)
+    batcher = _batcher([Pool(episodes, 1.0, "own")], names, recipe, min(max(idle_share, 0.2), 0.7))
+    # Never mirrored: two signals may differ only in their side, and their names need not say so.
+    return replace(batcher, augmentation=recipe.augmentation.model_copy(update={"mirror": 0.0}))
+
+
+def _episodes(take: Take) -> list[Episode]:
+    clip = Clip(take.recording.name, take.person, (take.track,), take.labels)
+    return [
+        Episode(episode.track, episode.first, episode.last, 0.0)
+        if episode.is_aftermath
+        else episode
+        for episode in episodes_of(clip, "timed", lambda _: False, False)
+    ]
+
+
+def _batcher(pools: list[Pool], names: list[str], recipe: Recipe, idle_share: float) -> Batcher:
+    corpus = Corpus(pools, idle_share, False)
+    script = Script(corpus, None, list(map(plain, names)))
+    return Batcher(corpus, script, recipe.sampling, recipe.augmentation, 1.0)
+
+
+def _best_threshold(model: ModelFolder, takes: Sequence[Take]) -> tuple[float, Figures]:
+    """The middle one of those with about the best event F1."""
+    anticipator = Anticipator(model, TorchBackend(model, "cpu"))
+    curve = trade_off([replay(anticipator, take.track, take.labels) for take in takes])
+    best = max(figures["f1"] for figures in curve.values())
+    good = [threshold for threshold in curve if curve[threshold]["f1"] >= best - _AS_GOOD]
+    return good[len(good) // 2], curve[good[len(good) // 2]]
