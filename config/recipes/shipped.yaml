@@ -8,7 +8,7 @@ sets:
   - {name: utkinect, labelling: partial, share: 4, validation: [9]}
   - {name: sbu, labelling: trimmed, share: 3}
   - {name: cmu, labelling: untimed, share: 15, domain: mocap}
-generated: {repeats: 12, improvised: 2000, idle: 1500, share: 46}
+generated: {repeats: 24, improvised: 2000, idle: 2500, share: 58}
 default_actions:
   - wave
   - beckon
@@ -31,10 +31,10 @@ default_actions:
   - jump
   - cross arms
 architecture: {encoder: mirror_mlp, head: contrastive}
-losses: {captions: 3.0}
+losses: {captions: 5.0}
 batch: 256
 loop:
-  steps: 20000
+  steps: 22000
   learning_rate: 0.002
   warmup_steps: 200
   weight_decay: 0.05

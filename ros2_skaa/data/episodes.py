@@ -62,15 +62,21 @@ def of_timeline(
 
 def of_trimmed(track: Track, meaning: Meaning) -> Iterator[Episode]:
     """A clip of one action, which may begin and end with rest that must not carry its name."""
-    joints = _smoothed(track.joints)
+    rested = _after_t_pose(track)
+    stamps, joints = rested.stamps, _smoothed(rested.joints)
     from_first, from_last = _distance(joints, joints[0]), _distance(joints, joints[-1])
-    stamps = track.stamps
-    start = stamps[np.argmax(from_first > max(0.1, 0.2 * from_first.max()))] - 0.15
-    end = stamps[::-1][np.argmax(from_last[::-1] > max(0.1, 0.3 * from_last.max()))]
+    under_way = np.argmax(from_first > 0.4 * from_first.max())
+    gain = from_first - np.interp(stamps - 0.2, stamps, from_first)
+    start = stamps[np.flatnonzero(gain[: under_way + 1] < 0.02).max(initial=0)]
+    # An action that leads back to where it began is over once the body is halfway there.
+    share = 0.5 if from_first[-1] < 0.4 * from_first.max() else 0.15
+    end = stamps[::-1][np.argmax(from_last[::-1] > max(0.08, share * from_last.max()))]
     before_the_end = joints[stamps.searchsorted(stamps[-1] - 0.3)]
     ends_at_rest = _hands_are_down(joints[-1]) and _distance(before_the_end, joints[-1]) < 0.3
     action = (start, end if ends_at_rest and end > start + 0.4 else stamps[-1], meaning)
-    return of_timeline(track, [action], rests_after=ends_at_rest)
+    for episode in of_timeline(rested, [action], rests_after=ends_at_rest):
+        # Some keep the T-pose as their past, which teaches that earlier motion does not count.
+        yield replace(episode, track=track) if len(track.stamps) % 4 == 0 else episode
 
 
 def of_untimed(
@@ -123,6 +129,20 @@ def _rest(episode: Episode) -> Iterator[Episode]:
 
 def _trunk_length(track: Track) -> float:
     return float(np.linalg.norm(np.subtract(*track.joints[0, _SPINE])))
+
+
+def _after_t_pose(track: Track) -> Track:
+    """Most Kinder-Gator clips open with the arms out, and drop them before the action."""
+    wrists, shoulders = track.joints[:, _WRISTS], track.joints[:, _SHOULDERS]
+    spread, width = (np.linalg.norm(np.subtract(*pair[0])) for pair in (wrists, shoulders))
+    if not spread > 2.3 * width:
+        return track
+    height = (wrists - shoulders)[..., 2].mean(axis=1)
+    early = height[: len(height) // 2]
+    lowest_so_far = np.minimum.accumulate(early)
+    is_rising_again = (early > lowest_so_far + 0.1) & (lowest_so_far < early[0] - 0.1)
+    descent = early[: np.argmax(is_rising_again) or None]
+    return track.between(track.stamps[np.argmax(descent < np.nanmin(descent) + 0.04)], math.inf)
 
 
 def _smoothed(joints: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class SensorEffects(nn.Module):
         constants = {
             "to_bones": to_bones,
             "to_joints": to_bones.inverse(),
-            "stretchiness": _by_part(0.06, pelvis=0, head=0.2, hip=0.2, shoulder=0.1, neck=0.08),
+            "stretchiness": _by_part(0.12, pelvis=0, head=0.22, hip=0.3, wrist=0.17, neck=0.15),
             "misplacement": _by_part(0.012, head=0.025, knee=0.02, ankle=0.025),
             "noisiness": _by_part(0.6, elbow=1, wrist=1.3, knee=1, ankle=1.5),
             # A table or the image's edge hides the body from the feet up.
