@@ -35,8 +35,10 @@ function(add_node name class)
 endfunction()
 
 add_node(anticipation AnticipationNode)
+add_node(camera CameraNode)
 add_node(monitor MonitorNode)
 add_node(player PlayerNode)
+add_node(tracker TrackerNode)
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

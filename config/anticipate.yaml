@@ -1,4 +1,4 @@
-# Every parameter at its default. docs/nodes.md describes them.
+# Every parameter at its default. docs/nodes.md and docs/cameras.md describe them.
 /**/anticipation:
   ros__parameters:
     model: ""
@@ -17,3 +17,31 @@
     speed: 1.0
     loop: false
     subscribers: 1
+
+/**/camera:
+  ros__parameters:
+    fixed_frame: ""
+    mount: ""
+    mount_frame: base_link
+    max_people: 4
+    field_of_view: 65.0
+    pose_model: ""
+    threads: 1
+    speed: 1.0
+    loop: false
+    subscribers: 1
+    source: realsense
+    input: ""
+    color_topic: color/image_raw
+    depth_topic: aligned_depth_to_color/image_raw
+    info_topic: color/camera_info
+    topic: ""
+    camera_frame: camera_color_optical_frame
+
+/**/tracker:
+  ros__parameters:
+    fixed_frame: ""
+    mount: ""
+    mount_frame: base_link
+    source: zed
+    input: ""

@@ -11,14 +11,22 @@ from launch_ros.parameter_descriptions import ParameterValue
 from launch import Action, LaunchContext, LaunchDescription
 
 CONFIG = Path(get_package_share_directory("ros2_skaa"), "config")
-# Each source's executable, which gets `input` as a parameter.
-SOURCES = {"topic": None, "file": "player"}
+SOURCES = {
+    **dict.fromkeys(["realsense", "images", "video", "webcam"], "camera"),
+    **dict.fromkeys(["zed", "azure_kinect", "yolo"], "tracker"),
+    "file": "player",
+    "topic": None,
+}
+PLACEMENT = ["fixed_frame", "mount", "mount_frame"]
 SWITCH = ["true", "false", "True", "False"]
 
 # Name, default, choices, description. An empty value leaves the parameter file's in force.
 ARGUMENTS = [
-    ("source", "topic", list(SOURCES), "Where skeletons come from."),
-    ("input", "", None, "For file, the recording. For topic, a topic to use as `skeletons`."),
+    ("source", "realsense", list(SOURCES), "Where skeletons come from."),
+    ("input", "", None, "A recording, or the source's device or topic. Empty: its default."),
+    ("fixed_frame", "", None, "For a camera that moves: a level frame, such as odom."),
+    ("mount", "", None, "The camera's pose: 'x y z roll pitch yaw', in metres and degrees."),
+    ("mount_frame", "", None, "The frame that `mount` is given in. Empty: base_link."),
     ("model", "", None, "A model folder. Empty: the shipped model."),
     ("actions", "", None, "An actions file. Empty: the model's default list."),
     ("device", "", None, "Where the model runs: auto, cpu or cuda. Empty: auto."),
@@ -58,21 +66,45 @@ def start_nodes(context: LaunchContext) -> list[Action]:
             on_exit=stop_all_on_failure,
         )
 
-    # For a file, every frame matters more than the lag.
-    lossless = {"reliable_input": True, "queue_size": 1000} if source == "file" else {}
-    nodes = [node("anticipation", ["model", "actions", "device"], **lossless)]
-    if executable := SOURCES[source]:
+    executable = SOURCES[source]
+    nodes = [
+        node("anticipation", ["model", "actions", "device"], **patience(source, given["input"]))
+    ]
+    if executable in ("camera", "tracker"):
+        nodes.append(node(executable, ["source", "input", *PLACEMENT]))
+    elif any(given[name] for name in PLACEMENT):
+        raise ValueError(f"source:={source} takes none of {', '.join(PLACEMENT)}")
+    elif executable:
         nodes.append(node(executable, ["input"]))
     if given["rviz"].lower() == "true":
         rviz = Node(
             package="rviz2",
             executable="rviz2",
             namespace=given["namespace"] or "/",
-            arguments=["-d", str(CONFIG / "anticipate.rviz")],
+            arguments=["-d", str(CONFIG / "anticipate.rviz"), "-f", output_frame(given)],
             parameters=[common],
         )
         nodes.append(rviz)
     return nodes
+
+
+def patience(source: str, recording: str) -> dict[str, object]:
+    """For a recording, every frame matters more than the lag."""
+    lossless = {"reliable_input": True, "queue_size": 1000}
+    if (
+        source in ("realsense", "images", "video")
+        and recording
+        and Path(recording).expanduser().exists()
+    ):
+        return lossless | {"stale_timeout": 2.0}  # a slow machine may take long over one image
+    return lossless if source == "file" else {}
+
+
+def output_frame(given: dict[str, str]) -> str:
+    on_the_robot = given["mount"] or given["source"] == "yolo"
+    return given["fixed_frame"] or (
+        (given["mount_frame"] or "base_link") if on_the_robot else "skaa"
+    )
 
 
 def stop_all_on_failure(event: ProcessExited, context: LaunchContext) -> Action | None:

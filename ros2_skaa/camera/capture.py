@@ -18,7 +18,7 @@ class Intrinsics:
     distortion: tuple[float, ...] = ()  # in OpenCV's order
 
     def __post_init__(self) -> None:
-        if not (np.isfinite([*self.focal, *self.centre]).all() and min(self.focal) > 0):
+        if not (np.isfinite([*self.focal, *self.centre]).all() and min(self.focal) >= 1):
             raise InputError(f"the camera is not calibrated: its focal length is {self.focal}")
 
     @classmethod
@@ -59,7 +59,8 @@ class Capture:
                 )
 
     def contains(self, pixels: np.ndarray) -> np.ndarray:
-        return ((pixels >= 0) & (pixels < self.colour.shape[1::-1])).all(axis=-1)
+        inside = (pixels >= 0) & (pixels < self.colour.shape[1::-1])
+        return inside[..., 0] & inside[..., 1]
 
     def depth_at(self, pixels: np.ndarray) -> np.ndarray:
         """Metres at [..., 2] colour pixels; NaN outside the image and where there is no reading."""

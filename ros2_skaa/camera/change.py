@@ -5,7 +5,7 @@ import numpy as np
 
 from ros2_skaa.camera.pose import Pose
 
-_CELLS = (40, 30)  # across and down
+_CELLS, _SAMPLES = (40, 30), (120, 90)  # across and down
 _MIN_STEP = 12  # of a cell's brightness, out of 255
 _MIN_CELLS = 4
 _MARGIN = 0.1  # around a person's joints, in region sides
@@ -20,7 +20,7 @@ class ChangeWatch:
 
     def has_changed(self, image: np.ndarray, known: list[Pose]) -> bool:
         # Sampling first makes the cost the same for any size of image.
-        samples = cv2.resize(image, np.multiply(_CELLS, 3), interpolation=cv2.INTER_NEAREST)
+        samples = cv2.resize(image, _SAMPLES, interpolation=cv2.INTER_NEAREST)
         brightness = cv2.cvtColor(samples, cv2.COLOR_RGB2GRAY)
         self._latest = cv2.resize(brightness, _CELLS, interpolation=cv2.INTER_AREA)
         to_cells = np.divide(_CELLS, image.shape[1::-1])

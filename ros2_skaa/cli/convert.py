@@ -15,7 +15,7 @@ class Storage(str, Enum):
 
 
 def convert(
-    recording: options.Recording,
+    recording: options.Footage,
     output: Annotated[
         Path,
         typer.Argument(
@@ -27,10 +27,19 @@ def convert(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace OUTPUT if it exists.")
     ] = False,
+    fixed_frame: options.FixedFrame = None,
+    mount: options.Mount = None,
+    field_of_view: options.FieldOfView = None,
+    max_people: options.MaxPeople = None,
 ) -> None:
     """Write a recording's skeletons as a bag or a CSV."""
     from ros2_skaa.cli.progress import with_progress
-    from ros2_skaa.formats.recordings import read_recording, write_recording
+    from ros2_skaa.formats.recordings import write_recording
+    from ros2_skaa.inputs.reading import read_input
+    from ros2_skaa.inputs.settings import camera_settings
 
-    frames = with_progress(read_recording(recording, topic))
+    settings = camera_settings(
+        fixed_frame=fixed_frame, mount=mount, field_of_view=field_of_view, max_people=max_people
+    )
+    frames = with_progress(read_input(recording, topic, settings))
     write_recording(output, frames, storage.value, overwrite)

@@ -17,6 +17,7 @@ EXAMPLES = """Examples:
 
 \b
   skaa demo
+  skaa predict clip.mp4
   skaa predict my_bag --actions actions.yaml
   skaa predict skeletons.csv --json > results.jsonl
   skaa convert skeletons.csv my_bag.mcap

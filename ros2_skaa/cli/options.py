@@ -22,8 +22,27 @@ Recording = Annotated[
     ),
 ]
 Topic = Annotated[
-    str | None, typer.Option(help="The topic to read, if a bag has several with skeletons.")
+    str | None, typer.Option(help="The topic to read, if a bag has several to choose from.")
 ]
+Footage = Annotated[
+    Path,
+    typer.Argument(
+        metavar="INPUT",
+        help="A recording of skeletons, a video, a RealSense recording or a camera's bag.",
+        readable=False,
+    ),
+]
+FixedFrame = Annotated[
+    str | None, typer.Option(help="For a camera's bag: a level frame in its /tf, such as odom.")
+]
+Mount = Annotated[
+    str | None,
+    typer.Option(help="The camera's pose: 'x y z roll pitch yaw', in metres and degrees."),
+]
+FieldOfView = Annotated[
+    float | None, typer.Option(help="For a video: degrees across its longer side.")
+]
+MaxPeople = Annotated[int | None, typer.Option(help="The most people to look for in images.")]
 ModelFolder = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A model other than the shipped one.")
 ]

@@ -9,7 +9,7 @@ from ros2_skaa.cli import options
 
 
 def predict(
-    recording: options.Recording,
+    recording: options.Footage,
     model: options.ModelFolder = None,
     actions: options.ActionsFile = None,
     as_json: options.JsonLines = False,
@@ -19,13 +19,21 @@ def predict(
         float | None,
         typer.Option(help="The probability that starts an event: lower is earlier, higher surer."),
     ] = None,
+    fixed_frame: options.FixedFrame = None,
+    mount: options.Mount = None,
+    field_of_view: options.FieldOfView = None,
+    max_people: options.MaxPeople = None,
 ) -> None:
     """Print what each person in a recording is starting to do."""
     from ros2_skaa.cli.playback import load_anticipator, show, step_through
     from ros2_skaa.cli.progress import with_progress
-    from ros2_skaa.formats.recordings import read_recording
+    from ros2_skaa.inputs.reading import read_input
+    from ros2_skaa.inputs.settings import camera_settings
 
-    frames = read_recording(recording, topic)
+    settings = camera_settings(
+        fixed_frame=fixed_frame, mount=mount, field_of_view=field_of_view, max_people=max_people
+    )
+    frames = read_input(recording, topic, settings)
     anticipator = load_anticipator(model, actions, device.value, threshold)
     if not sys.stdout.isatty():
         frames = with_progress(frames)

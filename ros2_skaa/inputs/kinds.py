@@ -1,12 +1,15 @@
 """Telling what a recording holds, without the `camera` extra."""
 
+import re
 from enum import Enum, auto
 from pathlib import Path
 
 from ros2_skaa.formats.bag import STORAGE_OF_SUFFIX, open_bag
 from ros2_skaa.formats.messages import SKELETON_ARRAY
 
-VIDEO_SUFFIXES = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
+_VIDEO_SUFFIX = re.compile(
+    r"\.(3gp|avi|flv|gif|h264|m4v|mkv|mov|mp4|mpe?g|m?ts|ogv|webm|wmv)", re.I
+)
 _IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 
 
@@ -19,7 +22,7 @@ class Kind(Enum):
 
 def kind_of(path: Path, topic: str | None = None) -> Kind:
     """A bag with both skeletons and images gives its skeletons, unless `topic` names images."""
-    if path.suffix.lower() in VIDEO_SUFFIXES:
+    if _VIDEO_SUFFIX.fullmatch(path.suffix):
         return Kind.VIDEO
     if path.suffix.lower() == ".bag" and path.is_file():  # as older RealSense SDKs record
         return Kind.REALSENSE

@@ -16,7 +16,10 @@ def read_input(
 ) -> Iterator[Frame]:
     """Read lazily: stored skeletons as they are, and pixels through the pose model."""
     path, settings = located(path), settings or CameraSettings()
-    kind = kind_of(path, topic)
+    try:
+        kind = kind_of(path, topic)
+    except FileError:
+        kind = Kind.SKELETONS  # their reader knows best what to say of a damaged bag
     if kind is Kind.SKELETONS:
         if settings.fixed_frame or settings.mount:
             raise FileError(f"{path}: holds skeletons, to which no fixed frame or mount applies")

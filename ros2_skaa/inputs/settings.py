@@ -1,9 +1,13 @@
 """The settings that the command and the nodes share for inputs from a camera."""
 
-from pydantic import BaseModel, Field, field_validator
+from typing import TYPE_CHECKING
 
-from ros2_skaa.camera.placement import Locator, Lookup
-from ros2_skaa.errors import InputError
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from ros2_skaa.errors import InputError, describe_invalid
+
+if TYPE_CHECKING:
+    from ros2_skaa.camera.placement import Locator, Lookup
 
 
 class PlacementSettings(BaseModel):
@@ -22,7 +26,9 @@ class PlacementSettings(BaseModel):
     def _list_as_text(cls, value: object) -> object:
         return " ".join(map(str, value)) if isinstance(value, list) else value
 
-    def locator(self, lookup: Lookup | None) -> Locator:
+    def locator(self, lookup: "Lookup | None") -> "Locator":
+        from ros2_skaa.camera.placement import Locator  # scipy would slow every command's start
+
         try:
             mount = [float(word) for word in self.mount.strip("[]").replace(",", " ").split()]
         except ValueError as error:
@@ -42,3 +48,11 @@ class CameraSettings(PlacementSettings):
         "", description="A folder with the pose model. Empty: SKAA_POSE_MODEL, or fetch it once."
     )
     threads: int = Field(1, ge=1, le=64, description="Threads for the pose model.")
+
+
+def camera_settings(**given: object) -> CameraSettings:
+    """From a command's options, where None leaves the default."""
+    try:
+        return CameraSettings.model_validate({k: v for k, v in given.items() if v is not None})
+    except ValidationError as error:
+        raise InputError(describe_invalid(error)) from error

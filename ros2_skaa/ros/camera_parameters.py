@@ -28,9 +28,6 @@ class CameraParameters(PlayingParameters, CameraSettings):
         "color/camera_info", description="The colour camera's info. Empty: use `field_of_view`."
     )
     topic: str = Field("", description="The colour topic to read, if a bag has several.")
-    reliable_input: bool = Field(
-        False, description="Have lost images sent again. A best-effort source cannot connect then."
-    )
     camera_frame: str = Field(
         "camera_color_optical_frame",
         description="The optical frame of a RealSense or webcam, for `fixed_frame`.",

@@ -5,7 +5,6 @@ from functools import partial
 from posixpath import join
 from typing import Any
 
-from rclpy.exceptions import InvalidTopicNameException
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ros2_skaa.camera.capture import Capture
@@ -15,7 +14,8 @@ from ros2_skaa.formats import messages
 from ros2_skaa.inputs.image_topics import capture_from, is_rectified
 from ros2_skaa.ros.camera_parameters import CameraParameters
 from ros2_skaa.ros.health import ERROR, Health
-from ros2_skaa.ros.live import PROBLEM_SECONDS, input_qos
+from ros2_skaa.ros.live import PROBLEM_SECONDS
+from ros2_skaa.ros.matching import MatchingSubscription
 from ros2_skaa.ros.node import SkaaNode
 
 _REALSENSE_ROS = "/camera/camera"
@@ -61,12 +61,7 @@ class ImageTopics:
         kind = CameraInfo if role == "info" else kind
         topic = join(self._settings.input or _REALSENSE_ROS, name)
         receive = partial(self._receive, role, f"sensor_msgs/msg/{kind.__name__}")
-        qos = input_qos(self._settings.reliable_input)
-        try:
-            subscription = self._node.create_subscription(kind, topic, receive, qos, raw=True)
-        except InvalidTopicNameException as error:
-            raise InputError(f"{topic} is neither a recording nor a valid topic name") from error
-        self._topics[role] = subscription.topic_name
+        self._topics[role] = MatchingSubscription(self._node, kind, topic, receive, raw=True).topic
 
     def _receive(self, role: str, typename: str, data: bytes) -> None:
         try:

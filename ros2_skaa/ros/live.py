@@ -4,8 +4,6 @@ from collections.abc import Callable
 from threading import Condition, Thread
 from typing import Any
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-
 from ros2_skaa.errors import InputError, MissingTransform
 from ros2_skaa.formats import messages
 from ros2_skaa.msg import SkeletonArray
@@ -19,11 +17,6 @@ _SILENCE = 0.75  # seconds
 _QUEUE_SIZE = 10
 
 Job = Callable[[], Frame | None]
-
-
-def input_qos(reliable: bool) -> QoSProfile:
-    policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-    return QoSProfile(depth=5, reliability=policy)
 
 
 class Live(Thread):

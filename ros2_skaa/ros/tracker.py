@@ -6,7 +6,6 @@ from importlib import import_module
 from typing import Any, Literal
 
 from pydantic import Field
-from rclpy.exceptions import InvalidTopicNameException
 
 from ros2_skaa.camera.levelling import Leveller
 from ros2_skaa.camera.placement import Placement, unplaced
@@ -14,7 +13,8 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.formats import trackers
 from ros2_skaa.inputs.settings import PlacementSettings
 from ros2_skaa.ros.health import Health
-from ros2_skaa.ros.live import Live, input_qos
+from ros2_skaa.ros.live import Live
+from ros2_skaa.ros.matching import MatchingSubscription
 from ros2_skaa.ros.node import SkaaNode
 from ros2_skaa.ros.parameters import Parameters, declare
 from ros2_skaa.ros.transforms import LiveTransforms
@@ -48,12 +48,9 @@ class TrackerNode(SkaaNode):
         self._locator, self._leveller = settings.locator(lookup), Leveller()
         self._frame_id = settings.fixed_frame  # of the last frame that had people
         self._stamp_lead = 0.0  # of the tracker's stamps over this node's clock
-        try:
-            topic = self.create_subscription(
-                kind, settings.input or topic, self._receive, input_qos(reliable=False)
-            ).topic_name
-        except InvalidTopicNameException as error:
-            raise InputError(f"{settings.input} is not a valid topic name") from error
+        topic = MatchingSubscription(
+            self, kind, settings.input or topic, self._receive, raw=False
+        ).topic
         health = Health(self, lambda: self._live.counts)
         self._live: Live = Live(self, health, lambda: f"no messages on {topic}")
         self._live.start()

@@ -59,3 +59,11 @@ def test_launch_stops_when_a_node_cannot_start(robot):
     launch = robot.run([*LAUNCH, "source:=file", "input:=/no/bag", f"namespace:={robot.namespace}"])
     launch.wait()
     assert "/no/bag: No such file" in launch.output
+
+
+@needs_launch
+def test_launch_starts_a_realsense_by_default(robot):
+    launch = robot.run([*LAUNCH, "input:=999", f"namespace:={robot.namespace}"])
+    robot.wait_until(lambda: "no RealSense" in launch.output and "listening on" in launch.output)
+    assert launch.interrupt() == 0
+    assert launch.output.count("process has finished cleanly") == 2

@@ -17,6 +17,7 @@ def read_video(path: Path, field_of_view: float) -> Iterator[Capture]:
         raise InputError(f"there is no video at {path}")
     video = cv2.VideoCapture(str(path.resolve()))
     try:
+        video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # phones store upright video on its side
         found, image = video.read()
         if not found:
             raise InputError(f"{path} is not a video that OpenCV can decode")
