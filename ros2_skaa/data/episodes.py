@@ -74,7 +74,7 @@ def of_trimmed(track: Track, meaning: Meaning) -> Iterator[Episode]:
     before_the_end = joints[stamps.searchsorted(stamps[-1] - 0.3)]
     ends_at_rest = _hands_are_down(joints[-1]) and _distance(before_the_end, joints[-1]) < 0.3
     action = (start, end if ends_at_rest and end > start + 0.4 else stamps[-1], meaning)
-    for episode in of_timeline(rested, [action], rests_after=ends_at_rest):
+    for episode in of_timeline(rested, [action], rests_after=bool(ends_at_rest)):
         # Some keep the T-pose as their past, which teaches that earlier motion does not count.
         yield replace(episode, track=track) if len(track.stamps) % 4 == 0 else episode
 

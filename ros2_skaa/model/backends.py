@@ -3,27 +3,20 @@
 import logging
 import sys
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 import onnxruntime
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.folder import MOTION_GRAPH, ModelFolder
+from ros2_skaa.model.outputs import Outputs
 
 Device = Literal["auto", "cpu", "cuda"]
 
 _log = logging.getLogger(__name__)
 # A desktop driver, a Jetson, and WSL.
 _GPU_DEVICE_FILES = ("/dev/nvidiactl", "/dev/nvmap", "/usr/lib/wsl/lib/libcuda.so.1")
-
-
-class Outputs(NamedTuple):
-    logits: np.ndarray  # [B, K]: each action against "unknown"
-    state: (
-        np.ndarray
-    )  # [B, 3]: logit of acting against idle, logit of progress, log1p(seconds left)
-    embedding: np.ndarray  # [B, D], unit length
 
 
 class Backend(Protocol):

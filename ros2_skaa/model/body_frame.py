@@ -35,6 +35,7 @@ class BodyFrame(nn.Module):
     anchor_weights: Tensor
     quarter_turn: Tensor
     up: Tensor
+    sum_of_axes: Tensor
 
     def __init__(self, frames: int) -> None:
         super().__init__()
@@ -52,6 +53,8 @@ class BodyFrame(nn.Module):
             "across": (recency * is_width).flatten(),
             "anchor_weights": (recency * on_torso).flatten(),
             "quarter_turn": torch.tensor([[0.0, -1, 0], [1, 0, 0], [0, 0, 0]]),
+            # A column: ONNX Runtime takes a product with a plain vector row by row, slowly.
+            "sum_of_axes": torch.ones(3, 1),
             "up": torch.tensor([0.0, 0, 1]),
         }
         for name, value in constants.items():
@@ -59,7 +62,7 @@ class BodyFrame(nn.Module):
 
     def forward(self, windows: Tensor) -> tuple[Tensor, Tensor]:
         """[B, T, 15, 3] with NaN -> joints with 0 for the missing, and [B, T, 15] presence."""
-        missing = (windows @ torch.ones_like(self.up)).isnan()
+        missing = (windows @ self.sum_of_axes).isnan()[..., 0]
         present = (~missing).to(windows.dtype)
         joints = torch.where(missing[..., None], 0.0, windows)
 
@@ -68,8 +71,8 @@ class BodyFrame(nn.Module):
 
         seen = all_present(present, self.rows)
         vectors = (self.rows @ joints * seen[..., None]).flatten(1, 2)
-        lengths = (vectors * vectors @ torch.ones_like(self.up)).sqrt().sum(1)
-        scale = ((seen @ self.adult_lengths).sum(1) + 1e-3) / (lengths + 1e-3)
+        lengths = (vectors * vectors @ self.sum_of_axes).sqrt().sum((1, 2))
+        scale = ((seen.sum(1) * self.adult_lengths).sum(1) + 1e-3) / (lengths + 1e-3)
 
         # The tiny constant gives a heading to a person whose shoulders and hips are all hidden.
         left = (self.across @ vectors) * (1 - self.up) + 1e-9 * self.quarter_turn[:, 0]

@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from ros2_skaa.atomic import replacing
 from ros2_skaa.errors import InputError
 from ros2_skaa.model import folder
-from ros2_skaa.model.backends import Outputs
 from ros2_skaa.model.manifest import Manifest
 from ros2_skaa.model.network import Network
+from ros2_skaa.model.outputs import Outputs
 
 
 class _TextSide(nn.Module):

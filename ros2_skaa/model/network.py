@@ -46,7 +46,7 @@ class Network(nn.Module):
         return self.encoder(*self.body_frame(windows))
 
     def forward(self, windows: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The fields of `backends.Outputs`."""
+        """The fields of `Outputs`."""
         encoded = self.encode(windows)
         is_cosine = isinstance(self.head, CosineHead)
         embedding = self.head.project(encoded) if is_cosine else normalize(encoded, dim=-1)

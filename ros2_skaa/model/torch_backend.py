@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from ros2_skaa.model.backends import Outputs
 from ros2_skaa.model.folder import ModelFolder
 from ros2_skaa.model.network import load_network
+from ros2_skaa.model.outputs import Outputs
 
 
 class TorchBackend:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.model.backends import Backend, Outputs
+from ros2_skaa.model.backends import Backend
 from ros2_skaa.model.manifest import Calibration
+from ros2_skaa.model.outputs import Outputs
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.stream.results import IDLE, UNKNOWN, Action
 
@@ -43,7 +44,7 @@ class ActionList:
         self._taught_columns = np.flatnonzero(is_taught)
         by_words = [filler if e.action.origin == "taught" else e.vectors[0] for e in listed]
         self._vectors = np.stack(by_words or [filler])
-        prototypes = [listed[column].vectors for column in self._taught_columns]
+        prototypes = [listed[column].vectors for column in self._taught_columns.tolist()]
         self._prototypes = np.concatenate(prototypes).T if prototypes else None
         self._first_prototypes = np.cumsum([0, *map(len, prototypes)])[:-1]
 

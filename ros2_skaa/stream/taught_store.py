@@ -34,7 +34,7 @@ def read_one(actions_file: Path, name: str) -> list[Example]:
 
 
 def write(actions_file: Path, name: str, examples: list[Example]) -> None:
-    tensors = {}
+    tensors: dict[str, np.ndarray] = {}
     for index, (stamps, joints) in enumerate(examples):
         tensors |= {f"stamps.{index}": stamps, f"joints.{index}": np.ascontiguousarray(joints)}
     metadata = {"format_version": str(FORMAT_VERSION), "name": name, "layout": "body15"}

@@ -55,11 +55,11 @@ class Motion:
     """N stretches of T frames each, at an adult's size. Limb properties are the left limb's."""
 
     def __init__(self, joints: np.ndarray, seconds: np.ndarray) -> None:
-        self.step = (seconds / (joints.shape[1] - 1))[:, None]
+        self.step = seconds[:, None] / (joints.shape[1] - 1)
         self._joints = joints
         chain = [("neck", "pelvis"), ("left_knee", "left_hip"), ("left_elbow", "left_shoulder")]
         chain += [("left_wrist", "left_elbow")]
-        size = sum(np.median(length(self._world(tip, base)), axis=1) for tip, base in chain)
+        size = np.sum([np.median(length(self._world(*bone)), axis=1) for bone in chain], axis=0)
         self._joints = joints * (_ADULT_LIMB / size)[:, None, None, None]
         across = self._world("left_hip", "right_hip") + self.shoulder_line
         self.heading = np.unwrap(np.arctan2(-across[..., 0], across[..., 1]))
