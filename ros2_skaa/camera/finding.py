@@ -13,6 +13,7 @@ import numpy as np
 from ros2_skaa.camera.change import ChangeWatch
 from ros2_skaa.camera.outline import are_one_person, on_body, painted_out
 from ros2_skaa.camera.pose import Pose, PoseModel, Region
+from ros2_skaa.camera.trunk import NECK, PELVIS
 
 _SEARCH_EVERY, _SEARCH_EVERY_IF_STILL = 5, 15  # images, between looks for newcomers
 _VIEWS = 8  # in one round of `_view`
@@ -38,11 +39,14 @@ class PoseFinder:
     def find(self, stamp: float, image: np.ndarray) -> list[Pose]:
         self._lost = [lost for lost in self._lost if stamp - lost[0] < _RETRY_SECONDS]
         before, self._poses = self._poses, []
+        lost = []
         for previous in before:
-            if not self._add(self._model.estimate(image, previous.region), image):
-                self._lost.append((stamp, previous.region))
-        if len(self._poses) < len(before):
-            self._expected = (stamp + _RETRY_SECONDS, len(before))
+            found = self._add(self._model.estimate(image, previous.region), image)
+            if not (found or _is_leaving(previous, image)):
+                lost.append((stamp, previous.region))
+        if lost:
+            self._lost += lost
+            self._expected = (stamp + _RETRY_SECONDS, len(self._poses) + len(lost))
             self._turns = cycle(range(_VIEWS))
         if self._should_search(stamp, image):
             self._search(image, next(self._turns))
@@ -136,6 +140,12 @@ def _score_needed(region: Region, image: np.ndarray) -> float:
     """Most false detections are small or tilted, and most true ones are neither."""
     usual = abs(region.angle) < math.pi / 4 and region.side > 0.35 * min(image.shape[:2])
     return 0.5 if usual else 0.75
+
+
+def _is_leaving(pose: Pose, image: np.ndarray) -> bool:
+    """Looking again for someone who walked out finds their foot or shadow, which seems a fall."""
+    across = pose.pixels[[PELVIS, NECK], 0]
+    return across.min() < 0 or across.max() >= image.shape[1]
 
 
 def _is_large_enough(region: Region, image: np.ndarray) -> bool:

@@ -69,7 +69,9 @@ class World:
                 disc = (int(160 + 240 * x / z), int(120 + 240 * y / z)), round(240 * radius / z)
                 cv2.circle(depth, *disc, z - radius, -1)
                 cv2.circle(colour, *disc, (200, 200, 200), -1)
-            ahead = Rotation.align_vectors([[0, 0, 1]], [seen[0]])[0]
+            axis = np.cross(seen[0], [0, 0, 1]) + 1e-12
+            off_axis = math.atan2(math.hypot(*seen[0, :2]), seen[0, 2])
+            ahead = Rotation.from_rotvec(axis / np.linalg.norm(axis) * off_axis)
             region = Region(*pixels[0], side=2.2 * 240 / seen[0, 2])
             self.poses.append(Pose(pixels, ahead.apply(seen - seen[0]), np.ones(15), 1.0, region))
         return Capture(stamp, colour, LENS, depth if with_depth else None)

@@ -13,6 +13,7 @@ from ros2_skaa import Anticipator
 from ros2_skaa.camera.overlay import draw_overlay
 from ros2_skaa.camera.pipeline import SkeletonCamera
 from ros2_skaa.camera.sources.realsense import read_realsense, watch_realsense
+from ros2_skaa.camera.sources.video import read_video
 from ros2_skaa.errors import InputError
 from ros2_skaa.inputs.reading import read_input
 from ros2_skaa.skeleton.layouts import BODY15
@@ -59,6 +60,13 @@ def test_a_fall_is_followed_to_the_floor(video, name):
 
 def test_an_empty_room_has_nobody_in_it(video):
     assert not any(frame.people for frame in video("intel_one-by-one-person-detection")[:55])
+
+
+def test_someone_who_walks_out_leaves_no_ghost(pose_model, shared_data):
+    path = shared_data / "videos" / "intel_one-by-one-person-detection.mp4"
+    camera, captures = SkeletonCamera(pose_model), islice(read_video(path, 65), 845, 880)
+    counts = [len(camera.see(capture).people) for capture in captures]
+    assert counts[15] == 1 and not any(counts[23:])
 
 
 @pytest.mark.parametrize("with_depth", [True, False])
