@@ -15,7 +15,7 @@ say() { echo "==> $*" >&2; }
 
 install_system_packages() {
   # pyrealsense2 links against libusb and libudev.
-  local needed=(cmake g++ make python3 python3-dev python3-venv libusb-1.0-0 libudev1)
+  local needed=(cmake g++ make python3 python3-dev python3-venv libusb-1.0-0 libudev1 "$@")
   local missing=() as_root=() name
   if ! command -v apt-get >/dev/null; then
     say "Assuming that this system has its equivalents of: ${needed[*]}"

@@ -58,6 +58,11 @@ def evaluate(
         int | None,
         typer.Option(min=1, help="Experiments: cells to run at once. Default: one for each GPU."),
     ] = None,
+    layout: options.Layout = None,
+    units: options.Units = None,
+    up: options.Up = None,
+    rate: options.Rate = None,
+    array: options.Array = None,
 ) -> None:
     """Report how early and how reliably a model finds the labelled actions, or run experiments.
 
@@ -74,12 +79,14 @@ def evaluate(
     from ros2_skaa.evaluation.verdict import judge
     from ros2_skaa.evaluation.verdict_files import to_json, write_report
     from ros2_skaa.evaluation.verdict_text import describe
+    from ros2_skaa.formats.axes import Conventions
 
     anticipators = {
         name: load_anticipator(None if name == _SHIPPED else Path(name), actions, device.value)
         for name in models or [_SHIPPED]
     }
-    takes, verdicts = load_takes(inputs, labels, topic), {}
+    takes = load_takes(inputs, labels, topic, Conventions(layout, units, up, rate, array))
+    verdicts = {}
     for name, anticipator in anticipators.items():
         if threshold is not None:
             anticipator.threshold = threshold

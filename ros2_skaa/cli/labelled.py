@@ -7,6 +7,7 @@ import typer
 
 if TYPE_CHECKING:
     from ros2_skaa.evaluation.takes import Take
+    from ros2_skaa.formats.axes import Conventions
 
 LabelFiles = Annotated[
     list[Path] | None,
@@ -22,12 +23,13 @@ def is_config(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml") and path.name != "metadata.yaml"
 
 
-def load_takes(inputs: list[Path], labels: list[Path] | None, topic: str | None) -> "list[Take]":
+def load_takes(
+    inputs: list[Path], labels: list[Path] | None, topic: str | None, conventions: "Conventions"
+) -> "list[Take]":
     """Label files and pages among `inputs` are passed over, so that `folder/*` works."""
     from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.evaluation.takes import LABEL_SUFFIX, read_takes
-    from ros2_skaa.formats.recordings import read_recording
-    from ros2_skaa.inputs.reading import located
+    from ros2_skaa.inputs.reading import located, read_input
 
     recordings = [
         located(path)
@@ -35,5 +37,7 @@ def load_takes(inputs: list[Path], labels: list[Path] | None, topic: str | None)
         if not path.name.endswith((LABEL_SUFFIX, ".html")) and path not in (labels or ())
     ]
     return read_takes(
-        recordings, labels or [], lambda path: with_progress(read_recording(path, topic))
+        recordings,
+        labels or [],
+        lambda path: with_progress(read_input(path, topic, None, conventions)),
     )

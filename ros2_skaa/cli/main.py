@@ -21,6 +21,8 @@ EXAMPLES = """Examples:
   skaa predict my_bag --actions actions.yaml
   skaa predict skeletons.csv --json > results.jsonl
   skaa convert skeletons.csv my_bag.mcap
+  skaa view my_bag
+  skaa train recordings/*/* --output my_model
 """
 
 app = typer.Typer(

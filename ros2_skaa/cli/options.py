@@ -17,7 +17,7 @@ Recording = Annotated[
     Path,
     typer.Argument(
         metavar="INPUT",
-        help="A bag (folder, .mcap or .db3), skeleton CSV or UT-Kinect file.",
+        help="A bag (folder, .mcap or .db3), skeleton CSV, BVH, .npy, .npz or UT-Kinect file.",
         readable=False,  # the reader names the cause in one line
     ),
 ]
@@ -43,6 +43,18 @@ FieldOfView = Annotated[
     float | None, typer.Option(help="For a video: degrees across its longer side.")
 ]
 MaxPeople = Annotated[int | None, typer.Option(help="The most people to look for in images.")]
+Layout = Annotated[
+    str | None,
+    typer.Option(help="For an array: body15, coco17, blazepose33, kinect20, smpl24 or ntu25."),
+]
+Units = Annotated[
+    str | None, typer.Option(help="For an array or BVH: m, cm, mm, in, or the metres in a unit.")
+]
+Up = Annotated[
+    str | None, typer.Option(help="For an array or BVH: the axis that points up, such as y or -y.")
+]
+Rate = Annotated[float | None, typer.Option(help="For an array or BVH: frames a second.")]
+Array = Annotated[str | None, typer.Option(help="For an .npz: which array holds the joints.")]
 ModelFolder = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A model other than the shipped one.")
 ]

@@ -39,6 +39,11 @@ def train(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace the model at --output if there is one.")
     ] = False,
+    layout: options.Layout = None,
+    units: options.Units = None,
+    up: options.Up = None,
+    rate: options.Rate = None,
+    array: options.Array = None,
 ) -> None:
     """Fine-tune a model on your recordings, or train one from a recipe.
 
@@ -51,6 +56,7 @@ def train(
         from ros2_skaa.training.fine_tune import fine_tune
     except ImportError as error:
         raise InputError(f"{error}: install the `train` extra, pip install '.[train]'") from error
+    from ros2_skaa.formats.axes import Conventions
     from ros2_skaa.formats.files import naming
     from ros2_skaa.model.folder import SHIPPED, read_model
     from ros2_skaa.training.fine_tune_split import split
@@ -68,7 +74,7 @@ def train(
             raise InputError("holds a model already; --overwrite replaces it")
         output.absolute().parent.mkdir(parents=True, exist_ok=True)
     base = read_model(model or SHIPPED)
-    parts = split(load_takes(inputs, labels, topic))
+    parts = split(load_takes(inputs, labels, topic, Conventions(layout, units, up, rate, array)))
     typer.echo(_describe(parts), err=True)
     outcome = fine_tune(base, parts, steps or _STEPS, device.value, seed)
     with naming(output):

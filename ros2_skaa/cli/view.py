@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def view(
-    recording: options.Recording,
+    recording: options.Footage,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Default: NAME.html, beside INPUT."),
@@ -29,16 +29,21 @@ def view(
     actions: options.ActionsFile = None,
     topic: options.Topic = None,
     device: options.DeviceChoice = options.Device.auto,
+    layout: options.Layout = None,
+    units: options.Units = None,
+    up: options.Up = None,
+    rate: options.Rate = None,
+    array: options.Array = None,
 ) -> None:
     """Write one page, for any browser, that plays a recording and lets you label it."""
     from ros2_skaa.atomic import replacing
     from ros2_skaa.cli.playback import load_anticipator, step_through
     from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.evaluation.takes import LABEL_SUFFIX, label_file_for, moving_forward
+    from ros2_skaa.formats.axes import Conventions
     from ros2_skaa.formats.files import naming
     from ros2_skaa.formats.label_csv import read_labels
-    from ros2_skaa.formats.recordings import read_recording
-    from ros2_skaa.inputs.reading import located
+    from ros2_skaa.inputs.reading import located, read_input
     from ros2_skaa.view.content import Content
     from ros2_skaa.view.page import is_page, render_page
 
@@ -51,7 +56,7 @@ def view(
     labels = labels or (beside if beside.exists() else None)
     if labels:
         read_labels(labels)  # most mistakes in it show before the wait
-    frames = read_recording(recording, topic)
+    frames = read_input(recording, topic, None, Conventions(layout, units, up, rate, array))
     anticipator = load_anticipator(model, actions, device.value)
     content = Content([action.name for action in anticipator.actions])
     frames = content.watch(moving_forward(with_progress(frames)))

@@ -37,21 +37,22 @@ def open_bag(path: Path) -> Iterator[Reader]:
         if path.suffix == ".db3" or any(path.glob("*.db3")):
             _check_sqlite_path(path)
         with ExitStack() as stack:
-            yield _open_if_whole(path, stack) or stack.enter_context(Reader(salvage(path)))
+            yield _open(path, stack)
 
 
-def _open_if_whole(path: Path, stack: ExitStack) -> Reader | None:
-    if any(map(was_left_open, path.glob("*.db3") if path.is_dir() else [path])):
-        return None
-    try:
-        return stack.enter_context(Reader(path))
-    except PermissionError:
-        raise
-    except Exception as error:
-        # These are no damage: a part has been moved away, or the bag is of a kind not read.
-        if re.search("files are missing|not supported", str(error)):
-            raise
-        return None
+def _open(path: Path, stack: ExitStack) -> Reader:
+    fault = "it is cut off, or not a database"
+    if not any(map(was_left_open, path.glob("*.db3") if path.is_dir() else [path])):
+        try:
+            return stack.enter_context(Reader(path))
+        except Exception as error:
+            fault = str(error)
+            # These are no damage: a part has been moved away, or the bag is of a kind not read.
+            if re.search("files are missing|not supported", fault):
+                raise
+    if (remains := salvage(path)) is None:
+        raise InputError(f"not a bag, or cut off before its first message: {fault}")
+    return stack.enter_context(Reader(remains))
 
 
 def choose_topic(reader: Reader, typename: str, topic: str | None) -> list[Connection]:

@@ -56,12 +56,13 @@ def was_left_open(path: Path) -> bool:
     return is_torn or any(journal.exists() and journal.stat().st_size for journal in journals)
 
 
-def salvage(path: Path) -> Path:
-    """A lone .db3 that stays until the next bag is salvaged, or the process ends."""
+def salvage(path: Path) -> Path | None:
+    """A lone .db3 that lasts until the next bag is salvaged; None if no message is left."""
     parts = tuple((part, part.stat().st_mtime_ns, part.stat().st_size) for part in _parts_of(path))
     if not parts:
         raise InputError("not a bag: it has no metadata.yaml, and no .db3 or .mcap file")
-    return Path(_salvaged(path, parts).name) / "salvaged.db3"
+    scratch = _salvaged(path, parts)
+    return Path(scratch.name) / "salvaged.db3" if scratch else None
 
 
 def _parts_of(path: Path) -> list[Path]:
@@ -77,7 +78,9 @@ def _parts_of(path: Path) -> list[Path]:
 
 
 @lru_cache(maxsize=1)  # a command opens its input more than once
-def _salvaged(path: Path, parts: tuple[tuple[Path, int, int], ...]) -> "TemporaryDirectory[str]":
+def _salvaged(
+    path: Path, parts: tuple[tuple[Path, int, int], ...]
+) -> "TemporaryDirectory[str] | None":
     scratch = TemporaryDirectory(prefix="skaa")
     topics: dict[tuple[str, str], int] = {}
     with closing(sqlite3.connect(Path(scratch.name) / "salvaged.db3")) as copy, copy:
@@ -94,7 +97,7 @@ def _salvaged(path: Path, parts: tuple[tuple[Path, int, int], ...]) -> "Temporar
         count, seconds = copy.execute(query).fetchone()
     if not count:
         scratch.cleanup()
-        raise InputError("not a bag, or cut off before any message that can be read")
+        return None
     _log.warning(
         "%s: cut off, or only part of a bag; reading the %d messages, over %.1f s, that are whole",
         *(path, count, seconds),

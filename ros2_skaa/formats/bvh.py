@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.axes import Conventions, in_body_frame
@@ -138,6 +137,8 @@ def _read_motion(lines: Lines, width: int, count: int) -> Iterator[np.ndarray]:
 
 def _positions(joints: list[_Joint], motion: np.ndarray) -> np.ndarray:
     """[frames, joints, 3]. A position channel takes the place of the joint's offset."""
+    from scipy.spatial.transform import Rotation  # slow to import, and only BVH needs it
+
     places, turns = {-1: np.zeros((len(motion), 3))}, {-1: np.eye(3)}
     for index, joint in enumerate(joints):
         local = np.tile(joint.offset, (len(motion), 1))

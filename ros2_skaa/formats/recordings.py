@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ros2_skaa.formats import bag, skeleton_csv, utkinect
+from ros2_skaa.formats import arrays, bag, bvh, skeleton_csv, utkinect
+from ros2_skaa.formats.axes import Conventions
 from ros2_skaa.formats.files import FileError, naming
 from ros2_skaa.skeleton.recording import Frame
 
@@ -12,21 +13,38 @@ _TEXT_READERS = {
     ".tsv": skeleton_csv.read_frames,
     ".txt": utkinect.read_frames,
 }
+_READERS_WITH_CONVENTIONS = {
+    ".bvh": bvh.read_frames,
+    ".npy": arrays.read_frames,
+    ".npz": arrays.read_frames,
+}
 
 
-def read_recording(path: str | Path, topic: str | None = None) -> Iterator[Frame]:
+def read_recording(
+    path: str | Path, topic: str | None = None, conventions: Conventions | None = None
+) -> Iterator[Frame]:
     """Read frames lazily. `topic` chooses among a bag's skeleton topics."""
     path = Path(path).expanduser()
     with naming(path):
         path.stat()
     if path.name == "metadata.yaml":
         path = path.parent
-    if path.is_dir() or path.suffix in bag.STORAGE_OF_SUFFIX:
+    if read := _READERS_WITH_CONVENTIONS.get(path.suffix.lower()):
+        return read(path, conventions or Conventions())
+    refuse_conventions(path, conventions)
+    if bag.is_bag(path):
         return bag.read_frames(path, topic)
     if reader := _TEXT_READERS.get(path.suffix.lower()):
         return reader(path)
-    known = ", ".join([*bag.STORAGE_OF_SUFFIX, *_TEXT_READERS])
+    known = ", ".join([*bag.STORAGE_OF_SUFFIX, *_TEXT_READERS, *_READERS_WITH_CONVENTIONS])
     raise FileError(f"{path}: unknown format; a recording is a bag folder or ends in {known}")
+
+
+def refuse_conventions(path: Path, conventions: Conventions | None) -> None:
+    if conventions not in (None, Conventions()):
+        raise FileError(
+            f"{path}: --layout, --units, --up, --rate and --array are for arrays and BVH"
+        )
 
 
 def write_recording(

@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ros2_skaa.camera.extra import needs_camera_extra
+from ros2_skaa.formats.axes import Conventions
 from ros2_skaa.formats.files import FileError, naming
-from ros2_skaa.formats.recordings import read_recording
+from ros2_skaa.formats.recordings import read_recording, refuse_conventions
 from ros2_skaa.inputs.kinds import Kind, kind_of
 from ros2_skaa.inputs.settings import CameraSettings
 from ros2_skaa.skeleton.recording import Frame
 
 
 def read_input(
-    path: str | Path, topic: str | None = None, settings: CameraSettings | None = None
+    path: str | Path,
+    topic: str | None = None,
+    settings: CameraSettings | None = None,
+    conventions: Conventions | None = None,
 ) -> Iterator[Frame]:
     """Read lazily: stored skeletons as they are, and pixels through the pose model."""
     path, settings = located(path), settings or CameraSettings()
@@ -23,7 +27,8 @@ def read_input(
     if kind is Kind.SKELETONS:
         if settings.fixed_frame or settings.mount:
             raise FileError(f"{path}: holds skeletons, to which no fixed frame or mount applies")
-        return read_recording(path, topic)
+        return read_recording(path, topic, conventions)
+    refuse_conventions(path, conventions)
     with needs_camera_extra():
         from ros2_skaa.inputs.footage import read_footage
     return read_footage(path, kind, topic, settings)

@@ -2,11 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
+from ros2_skaa.cli.main import app
 from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.arrays import read_frames
 from ros2_skaa.formats.axes import Conventions
+from ros2_skaa.formats.recordings import read_recording
 from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BODY15, LAYOUTS
 
@@ -99,3 +102,15 @@ def test_a_cut_file_is_refused_by_name(tmp_path, name, size):
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:size])
     with pytest.raises(InputError, match=name):
         read(tmp_path / name, rate=30)
+
+
+def test_the_command_takes_the_options_only_where_they_apply(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.savez("a.npz", pose=in_layout("smpl24") @ VIEWS["-y"] / 0.0254, other=BODY)
+    options = "--layout SMPL24 --units in --up -y --rate 10 --array pose"
+    CliRunner().invoke(app, f"convert a.npz a.csv {options}", catch_exceptions=False)
+    last = list(read_recording("a.csv"))[-1]
+    assert last.stamp == (len(BODY) - 1) / 10
+    np.testing.assert_allclose(last.people["1"], BODY[-1], atol=1e-5)
+    with pytest.raises(InputError, match="are for arrays and BVH"):
+        CliRunner().invoke(app, "predict a.csv --units mm", catch_exceptions=False)
