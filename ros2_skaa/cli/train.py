@@ -12,7 +12,7 @@ from ros2_skaa.errors import InputError
 if TYPE_CHECKING:
     from ros2_skaa.training.fine_tune_split import Split
 
-_STEPS = 1200
+_STEPS = 1000
 
 
 def train(

@@ -41,9 +41,9 @@ def _trade_off(verdicts: Mapping[str, Verdict], budget: float) -> Figure:
             for threshold, figures in verdict.curve.items()
         }
         (line,) = axes.plot(*np.array(list(points.values())).T, marker=".", label=name)
-        style = {"xytext": (5, 4), "textcoords": "offset points", "color": line.get_color()}
-        for threshold in {*list(points)[::3], verdict.suggested_threshold} & {*points}:
-            axes.annotate(f"{threshold:g}", points[threshold], size=8, **style)
+        for index, (threshold, point) in enumerate(points.items()):
+            if index % 3 == 0 or threshold == verdict.suggested_threshold:
+                axes.annotate(f"{threshold:g}", point, (7, 5), textcoords="offset points", size=8)
         if verdict.suggested_threshold is not None:
             axes.plot(*points[verdict.suggested_threshold], "*", ms=14, color=line.get_color())
     axes.axvline(budget, color="grey", linestyle=":", label="budget; a star is the suggestion")

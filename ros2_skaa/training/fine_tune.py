@@ -33,7 +33,7 @@ from ros2_skaa.training.recipe import GeneratedSource, Recipe
 from ros2_skaa.training.script import Script
 
 _LEARNING_RATE = 1e-3
-_BATCH, _GENERATED_BATCH = 96, 32
+_BATCH, _GENERATED_BATCH = 64, 64
 _VALIDATION_BATCHES = 24
 _AS_GOOD = 0.02  # of event F1: less is chance, on a few people
 

@@ -11,7 +11,8 @@ from ros2_skaa.training.objective import StreamObjective, Tensors
 from ros2_skaa.training.recipe import Recipe
 
 _WORDS = 256  # compared at each step
-_QUIET = -3.0  # log-odds below which an action is as good as ruled out
+_QUIET = -2.0  # log-odds below which an action is as good as ruled out
+_KIN = 0.05  # the share of generated motion that may well be the user's action
 
 
 class FineTuning(nn.Module):
@@ -28,7 +29,7 @@ class FineTuning(nn.Module):
         super().__init__()
         self.original = copy.deepcopy(network).requires_grad_(False)
         self.learner = copy.deepcopy(network)
-        self.learner.head.tower = nn.Linear(*actions.shape, bias=False)
+        self.learner.head.tower = nn.Linear(len(actions), actions.shape[1], bias=False)
         self.learner.head.tower.weight.data = actions.T.clone()
         self.own = StreamObjective(self.learner, recipe)
         self.register_buffer("words", words)
@@ -63,9 +64,10 @@ class FineTuning(nn.Module):
         with torch.no_grad():
             words_then, actions_then, state_then = answers(self.original.eval(), self.first_vectors)
         words_now, actions_now, state_now = answers(self.learner, self.action_vectors())
+        # A new action must not claim all the motion that the user never recorded.
+        claims = (actions_now - actions_then.clamp(min=_QUIET)).relu().sort(dim=0).values
         return {
-            "kept_words": smooth_l1_loss(words_now, words_then),
-            "kept_state": smooth_l1_loss(state_now, state_then) / 2,
-            # A new action must not claim all the motion that the user never recorded.
-            "kept_quiet": (actions_now - actions_then.clamp(min=_QUIET)).relu().mean(),
+            "kept_words": 3 * smooth_l1_loss(words_now, words_then),
+            "kept_state": smooth_l1_loss(state_now, state_then) / 5,
+            "kept_quiet": claims[: -round(_KIN * len(claims))].mean(),
         }
