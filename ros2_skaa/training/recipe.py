@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 from ros2_skaa.data.episodes import Meaning
 from ros2_skaa.data.recorded_episodes import Labelling
 from ros2_skaa.errors import InputError, describe_invalid
-from ros2_skaa.model.manifest import Architecture, Decision, Sampling, Strict
+from ros2_skaa.model.manifest import Architecture, Calibration, Decision, Sampling, Strict
 from ros2_skaa.training.loop import LoopSettings
 
 
@@ -58,6 +58,7 @@ class Recipe(Strict):
     default_actions: list[str] | None = Field(None, description="default: every recorded class")
     architecture: Architecture = Architecture()
     sampling: Sampling = Sampling()
+    calibration: Calibration = Field(Calibration(), description="validation refits two scales")
     decision: Decision = Decision()
     augmentation: Augmentation = Augmentation()
     losses: Losses = Losses()

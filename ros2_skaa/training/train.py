@@ -9,7 +9,7 @@ from scipy.cluster.vq import kmeans2
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.export import check_replaceable, write_model
-from ros2_skaa.model.manifest import Calibration, Manifest
+from ros2_skaa.model.manifest import Manifest
 from ros2_skaa.model.network import Network
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.stream.action_list import check_names
@@ -63,7 +63,9 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
             for name in losses[0]
         }
 
-    identity = recipe.model_dump(mode="json", exclude={"loop", "output", "data_root", "decision"})
+    identity = recipe.model_dump(
+        mode="json", exclude={"loop", "output", "data_root", "calibration", "decision"}
+    )
     if fit(
         objective, make_batch, recipe.loop, recipe.output, validate if held_out else None, identity
     ):
@@ -71,7 +73,9 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
         manifest = Manifest(
             architecture=recipe.architecture,
             sampling=recipe.sampling,
-            calibration=calibrate(network, held_out, Calibration()) if held_out else Calibration(),
+            calibration=calibrate(network, held_out, recipe.calibration)
+            if held_out
+            else recipe.calibration,
             decision=recipe.decision,
             default_actions=defaults,
             trained_actions=sorted(set(map(plain, material.classes))),
