@@ -32,6 +32,9 @@ default_actions:
   - cross arms
 architecture: {encoder: mirror_mlp, head: contrastive}
 losses: {captions: 5.0}
+# Chosen on the validation people.
+calibration: {taught_scale: 40, taught_bias: -37.1}
+decision: {threshold: 0.75}
 batch: 256
 loop:
   steps: 22000

@@ -12,7 +12,7 @@ from ros2_skaa.model.folder import TEXT_GRAPH, ModelFolder
 from ros2_skaa.model.text_worker import TEXT_WORKER
 
 _REMEMBERED_TEXTS = 20_000
-_ON_TOPIC = 0.3  # the least cosine with a topic of the training texts for text about the body
+_ON_TOPIC = 0.35  # the least cosine with a topic of the training texts for text about the body
 
 
 def plain(text: str) -> str:

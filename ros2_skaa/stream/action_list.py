@@ -16,7 +16,8 @@ MOST_ACTIONS = 1000
 MOST_DESCRIPTIONS = 16
 LONGEST_NAME = 200
 LONGEST_DESCRIPTION = 1000
-_TOO_ALIKE = 0.9  # cosine between two actions
+# The cosine between two actions, by whether they are taught: motions lie closer than texts do.
+_TOO_ALIKE = {False: 0.93, True: 0.98}
 
 
 @dataclass(frozen=True)
@@ -65,14 +66,14 @@ class ActionList:
     def lookalike_warnings(self) -> list[str]:
         """Each action's closest twin among those before it, of those defined the same way."""
         warnings = []
-        for taught in (False, True):
+        for taught, too_alike in _TOO_ALIKE.items():
             alike = [e for e in self.listed.values() if (e.action.origin == "taught") == taught]
             if len(alike) < 2:
                 continue
             centres = np.stack([entry.vectors.mean(axis=0) for entry in alike])
             centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-12
             for entry, cosines in zip(alike, np.tril(centres @ centres.T, -1), strict=True):
-                if cosines.max() > _TOO_ALIKE:
+                if cosines.max() > too_alike:
                     twin = alike[cosines.argmax()].action.name
                     warnings.append(
                         f"{twin!r} and {entry.action.name!r} can hardly be told apart, so they "
