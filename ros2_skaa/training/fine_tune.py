@@ -35,7 +35,6 @@ from ros2_skaa.training.script import Script
 _LEARNING_RATE = 1e-3
 _BATCH, _GENERATED_BATCH = 64, 64
 _VALIDATION_BATCHES = 24
-_AS_GOOD = 0.02  # of event F1: less is chance, on a few people
 
 
 @dataclass(frozen=True)
@@ -144,9 +143,11 @@ def _batcher(pools: list[Pool], names: list[str], recipe: Recipe, idle_share: fl
 
 
 def _best_threshold(model: ModelFolder, takes: Sequence[Take]) -> tuple[float, Figures]:
-    """The middle one of those with about the best event F1."""
+    """The closest to the model's own, of those whose event F1 may be the best but for chance."""
     anticipator = Anticipator(model, TorchBackend(model, "cpu"))
     curve = trade_off([replay(anticipator, take.track, take.labels) for take in takes])
     best = max(figures["f1"] for figures in curve.values())
-    good = [threshold for threshold in curve if curve[threshold]["f1"] >= best - _AS_GOOD]
-    return good[len(good) // 2], curve[good[len(good) // 2]]
+    chance = sum(len(take.labels) for take in takes) ** -0.5  # about two standard errors
+    good = [threshold for threshold in curve if curve[threshold]["f1"] >= best - chance]
+    chosen = min(good, key=lambda threshold: abs(threshold - anticipator.threshold))
+    return chosen, curve[chosen]

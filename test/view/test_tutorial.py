@@ -18,7 +18,7 @@ REPOSITORY = Path(__file__).parents[2]
 COMMANDS = f"""python() {{ "{sys.executable}" "$@"; }}
 skaa() {{ python -m ros2_skaa.cli "$@"; }}
 """
-LEAST_F1 = 0.7  # guards against a regression; the tutorial gives the measured figure
+LEAST_F1 = 0.6  # guards against a regression; the tutorial gives the measured figure
 
 
 def accuracy_by_name(model, clips):
