@@ -9,6 +9,11 @@ rows:
   paper's recipe: {}
   DD-Net:
     encoder: ../../benchmarks/dd_net.py:DdNet
+  paper's recipe, cropped and mirrored:
+    augmentation: {crop: 0.15, mirror: true}
+  DD-Net, cropped and mirrored:
+    encoder: ../../benchmarks/dd_net.py:DdNet
+    augmentation: {crop: 0.15, mirror: true}
 published:
   Liu et al.: {accuracy: 78.5}
   DD-Net: {accuracy: 77.2}

@@ -16,6 +16,13 @@ rows:
     training: {sampling: {kind: sliding}}
   per frame:
     training: {sampling: {kind: per_frame}}
+  per frame, shipped encoder:
+    training:
+      architecture: {encoder: mirror_mlp}
+      sampling: {kind: per_frame, group: 8}
+      decision: {smoothing: 0.04}
+      batch: 128
+      loop: {steps: 2000, learning_rate: 0.002}
 published:
   memory groups:
     {walk: 100, sit down: 100, stand up: 100, pick up: 100, carry: 78, throw: 70, push: 80,
