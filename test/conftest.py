@@ -10,6 +10,13 @@ settings.load_profile("seeded")
 REPOSITORY = Path(__file__).resolve().parents[1]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep each folder's tests in one process, so that its slow fixtures are made once."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(os.environ.get("SKAA_DATA", REPOSITORY.parent / "shared" / "data"))

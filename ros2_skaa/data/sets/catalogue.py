@@ -23,7 +23,7 @@ from ros2_skaa.data.sets import (
 )
 from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.convert import to_body15
-from ros2_skaa.skeleton.layouts import BODY15, JHMDB15, KINECT20, Layout
+from ros2_skaa.skeleton.layouts import BODY15, JHMDB15, KINECT20, SMPL24, Layout
 from ros2_skaa.skeleton.recording import Track
 
 _DAMAGED = (
@@ -69,9 +69,7 @@ SETS = {
     "msrc12": DataSet(
         msrc12.read, KINECT20, False, "Fothergill et al., 2012", "non-commercial (unconfirmed)"
     ),
-    "humanact12": DataSet(
-        humanact12.read, humanact12.LAYOUT, False, "Guo et al., 2020", "academic use only"
-    ),
+    "humanact12": DataSet(humanact12.read, SMPL24, False, "Guo et al., 2020", "academic use only"),
     "jhmdb": DataSet(jhmdb.read, JHMDB15, False, "Jhuang et al., 2013", _UNSTATED),
 }
 
