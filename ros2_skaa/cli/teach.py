@@ -63,12 +63,12 @@ def _labelled(path: Path, name: str) -> "list[Label]":
 
 
 def _cut(path: Path, topic: str | None, spans: "list[Label]", person: str | None) -> "list[Track]":
-    from ros2_skaa.formats.recordings import read_recording
+    from ros2_skaa.inputs.reading import read_input
     from ros2_skaa.skeleton.recording import Frame, tracks_of
 
     inside: list[list[Frame]] = [[] for _ in spans]
     first, last = math.inf, -math.inf
-    for frame in read_recording(path, topic):
+    for frame in read_input(path, topic):
         first, last = min(first, frame.stamp), max(last, frame.stamp)
         for span, frames in zip(spans, inside, strict=True):
             if span.start <= frame.stamp <= span.end:

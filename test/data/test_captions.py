@@ -22,7 +22,7 @@ def true_facts(action):
         ("raise a hand", {"right/raises", "one/raises", "in_place"}, {"left/raises", "goes_down"}),
         ("sit down", {"goes_down", "knees_bend"}, {"goes_up", "to_floor"}),
         ("stand up", {"goes_up"}, {"goes_down"}),
-        ("fall", {"to_floor", "drops"}, {"upright"}),
+        ("fall", {"to_floor", "goes_down"}, {"upright"}),
         ("clap", {"hands_together"}, {"hands_wide"}),
         ("walk", {"forward"}, {"backward", "in_place"}),
         ("kick", {"right/leg_lifts"}, {"left/leg_lifts"}),

@@ -8,7 +8,7 @@ from ros2_skaa.errors import InputError
 
 def test_an_action_described_in_mid_stream_is_scored_from_then_on(anticipator, act, play, started):
     anticipator.set_actions({"sit down": []})
-    track = act(2.0, "raise both hands")
+    track = act(2.0, "y pose")
     before = play(anticipator, track.stamps[:30], track.joints[:30])
     described = {"sit down": [], "surrender": ["Both arms go up high over the head."]}
     assert anticipator.set_actions(described) == []
@@ -78,10 +78,10 @@ def test_an_actions_own_threshold_overrides_the_setting(anticipator, act, play, 
 def test_a_taught_action_fires_beside_described_ones(anticipator, act, play, started):
     shown = [act("hands on hips", seed=seed) for seed in (1, 2, 3)]
     anticipator.teach("halt", [(track.stamps, track.joints) for track in shown])
-    anticipator.set_actions({"wave": [], "halt": []})
-    track = act("wave", 2.0, "hands on hips", 2.0, "kick", seed=4)
+    anticipator.set_actions({"sit down": [], "halt": []})
+    track = act("kick", 2.0, "hands on hips", 2.0, "sit down", seed=4)
     results = play(anticipator, track.stamps, track.joints)
-    assert [event.action for event in started(results)] == ["wave", "halt"]
+    assert [event.action for event in started(results)] == ["halt", "sit down"]
     assert "taught" in {result.predictions["1"].origin for result in results}
 
 

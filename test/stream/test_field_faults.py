@@ -71,7 +71,7 @@ def test_rate_jitter_and_drops_change_nothing_much(anticipator, act, play, start
         (event,) = started(play(anticipator, track.stamps[frames], track.joints[frames]))
         assert event.action == action
         times.append(event.stamp)
-    assert np.ptp(times) < 0.3
+    assert np.ptp(times) < 0.5  # at 7 Hz, one dropped frame alone leaves a hole of 0.3 s
 
 
 @pytest.mark.parametrize(
