@@ -54,8 +54,7 @@ class Batcher:
 
     def _motion(self, rows: np.ndarray, mirrored: np.ndarray, rng: np.random.Generator) -> Batch:
         corpus, bank, tracks = self.corpus, self.corpus.bank, self.corpus.track[rows]
-        share = rng.random(len(rows)) ** self.augmentation.earliness
-        now = corpus.first[rows] + share * (corpus.last - corpus.first)[rows]
+        now = corpus.first[rows] + rng.random(len(rows)) * (corpus.last - corpus.first)[rows]
         tempo = np.exp(self.augmentation.tempo * rng.uniform(-1, 1, len(rows)))
         lags = lags_in_seconds(self.sampling, group_index=int(rng.integers(6)))
         times = now[:, None] - tempo[:, None] * lags

@@ -32,7 +32,6 @@ class GeneratedSource(Strict):
 
 class Augmentation(Strict):
     mirror: float = Field(0.5, ge=0, le=1, description="probability")
-    earliness: float = Field(1.0, ge=1, le=4, description="above 1 draws an action's start more")
     tempo: float = Field(0.25, ge=0, le=1, description="largest log of the change of speed")
     tilt: float = Field(8.0, ge=0, le=45, description="standard deviation, degrees")
     shape: float = Field(1.0, ge=0, le=3, description="strength of changes to the body's shape")
