@@ -33,7 +33,10 @@ def teach(
     topic: options.Topic = None,
     model: options.ModelFolder = None,
 ) -> None:
-    """Teach an action by showing it, and save the examples beside the actions file."""
+    """Teach an action by showing it.
+
+    The examples are saved beside the actions file.
+    """
     from ros2_skaa.cli.playback import load_anticipator
     from ros2_skaa.skeleton.recording import Label
     from ros2_skaa.stream.actions_file import teach_and_save
@@ -44,7 +47,7 @@ def teach(
         raise InputError("give either --labels or --start and --end, and one recording with them")
     whole = Label(-math.inf if start is None else start, math.inf if end is None else end, name)
     spans = _labelled(labels, name) if labels else [whole]
-    tracks = [track for path in recordings for track in _cut(path, topic, spans, person)]
+    tracks = [track for path in recordings for track in _cut(path, topic, spans, person, labels)]
     anticipator = load_anticipator(model, actions if actions.exists() else None, "cpu")
     examples = [(track.stamps, track.joints) for track in tracks]
     for warning in teach_and_save(anticipator, actions, name, examples, replace):
@@ -62,17 +65,23 @@ def _labelled(path: Path, name: str) -> "list[Label]":
     return spans
 
 
-def _cut(path: Path, topic: str | None, spans: "list[Label]", person: str | None) -> "list[Track]":
+def _cut(
+    path: Path, topic: str | None, spans: "list[Label]", person: str | None, labels: Path | None
+) -> "list[Track]":
+    from ros2_skaa.cli.progress import with_progress
+    from ros2_skaa.formats.label_csv import read_labels
     from ros2_skaa.inputs.reading import read_input
     from ros2_skaa.skeleton.recording import Frame, tracks_of
 
     inside: list[list[Frame]] = [[] for _ in spans]
     first, last = math.inf, -math.inf
-    for frame in read_input(path, topic):
+    for frame in with_progress(read_input(path, topic)):
         first, last = min(first, frame.stamp), max(last, frame.stamp)
         for span, frames in zip(spans, inside, strict=True):
             if span.start <= frame.stamp <= span.end:
                 frames.append(frame)
+    if labels:
+        read_labels(labels, (first, last))  # only now is it known which of them lie outside
     examples = []
     for span, frames in zip(spans, inside, strict=True):
         tracks = tracks_of(frames)

@@ -9,10 +9,15 @@ from ros2_skaa.formats.files import naming
 from ros2_skaa.formats.table import Table, cell_to_id, cell_to_text, text_to_cell, write_table
 from ros2_skaa.skeleton.recording import Label
 
+_ROUNDING = 0.5  # seconds past the recording's ends, as from times given in whole seconds
+_LARGEST_FILE = 16  # MiB
+
 
 def read_labels(path: Path, span: tuple[float, float] = (-math.inf, math.inf)) -> list[Label]:
     """Read labels in order of start. `span` is the recording's first and last stamp."""
     with naming(path):
+        if path.stat().st_size > _LARGEST_FILE << 20:
+            raise InputError(f"a label file may hold at most {_LARGEST_FILE} MiB")
         table = Table(path, ("start", "end", "action"), optional=("person",))
         numbered = [(_parse_label(table, cells, span), table.line) for cells in table]
         numbered.sort(key=lambda entry: entry[0].start)
@@ -35,8 +40,9 @@ def _parse_label(table: Table, cells: list[str], span: tuple[float, float]) -> L
         raise table.error("the action is empty")
     if end <= start:
         raise table.error(f"the end, {end}, is not after the start, {start}")
-    if end < span[0] or start > span[1]:
-        raise table.error(f"{start} to {end} is outside the recording, {span[0]} to {span[1]}")
+    first, last = span
+    if end < first or start > last or start < first - _ROUNDING or end > last + _ROUNDING:
+        raise table.error(f"{start} to {end} goes outside the recording, {first:.3f} to {last:.3f}")
     return Label(start, end, action, person or None)
 
 

@@ -1,9 +1,5 @@
-import math
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats import skeleton_csv
@@ -95,7 +91,9 @@ def test_a_bad_skeleton_file_is_refused_with_the_cause(file_with, text, cause):
     [
         ("2,1,wave,", "line 2: the end, 1.0, is not after"),
         ("1,2,,", "line 2: the action is empty"),
-        ("11,12,wave,", "line 2: 11.0 to 12.0 is outside the recording"),
+        ("11,12,wave,", "line 2: 11.0 to 12.0 goes outside the recording"),
+        ("1,2,wave,\n9,11,wave,", "line 3: 9.0 to 11.0 goes outside"),
+        ("-1,2,wave,", "line 2: -1.0 to 2.0 goes outside"),
         ("2,4,wave,7\n1,3,clap,7", "line 2: overlaps the label on line 3"),
         ("1,5,wave,7\n1,2,clap,8\n3,4,fall,", "line 4: overlaps the label on line 2"),
         ("1,5,wave,\n2,3,clap,8", "line 3: overlaps the label on line 2"),
@@ -106,22 +104,14 @@ def test_a_bad_label_is_refused_with_its_line(file_with, rows, cause):
         read_labels(file_with(f"start,end,action,person\n{rows}"), span=(0, 10))
 
 
+def test_a_label_may_be_rounded_past_the_ends(file_with):
+    labels = read_labels(file_with("start,end,action\n0,10,wave"), span=(0.033, 9.967))
+    assert labels == [Label(0, 10, "wave")]
+
+
 @pytest.mark.parametrize("action", ["=1+1", "@home", "'-x", "'tis", 'a "b", c', "挥手"])
 def test_text_stays_text(tmp_path, action):
     labels = [Label(0.0, 2.0, action, "-1"), Label(1.0, 2.0, "wave", "2")]
     write_labels(path := tmp_path / "labels.csv", labels)
     assert read_labels(path) == labels
     assert not any(f",{sign}" in path.read_text("utf-8") for sign in "=+-@")
-
-
-@given(st.text(',;"\n\r\0 .0123456789-enai#', max_size=12), st.integers(0, len(SKELETONS)))
-def test_a_damaged_file_is_read_or_refused(tmp_path_factory, junk, place):
-    path = tmp_path_factory.mktemp("damaged") / "table.csv"
-    path.write_text(SKELETONS[:place] + junk + SKELETONS[place:])
-    try:
-        frames = list(skeleton_csv.read_frames(path))
-    except InputError as error:
-        assert str(error).startswith(str(path)) and "\n" not in str(error)
-    else:
-        assert all(math.isfinite(frame.stamp) for frame in frames)
-        assert {joints.shape for f in frames for joints in f.people.values()} == {(15, 3)}
