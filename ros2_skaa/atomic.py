@@ -1,18 +1,18 @@
 """Writing a file or folder so that readers find the old one or the new one, never a part."""
 
+import ctypes
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """Yield a path to write a file or folder at; it becomes `target` if the block succeeds.
-
-    A folder cannot be renamed over another, so the old one steps aside first. A kill between
-    those two renames leaves it whole, in a hidden folder beside `target`.
-    """
+    """Yield a path to write a file or folder at; it becomes `target` if the block succeeds."""
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as scratch:
@@ -20,11 +20,23 @@ def replacing(target: Path) -> Iterator[Path]:
         yield draft
         if not (draft.is_dir() and target.is_dir()):
             draft.replace(target)
-            return
-        previous = draft.with_name(f"{target.name}.previous")
-        try:
-            target.rename(previous)
-            draft.rename(target)
-        finally:
-            if not target.exists():
-                previous.rename(target)
+        elif not _exchange(draft, target):
+            _replace_in_two_steps(draft, target)
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """No plain rename replaces a folder. Linux can swap two, except on file systems like NFS."""
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if os.name == "posix" else None
+    arguments = _AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second), _RENAME_EXCHANGE
+    return rename is not None and rename(*arguments) == 0
+
+
+def _replace_in_two_steps(draft: Path, target: Path) -> None:
+    """A kill between the two leaves the old folder whole, beside the draft."""
+    previous = draft.with_name(f"{target.name}.previous")
+    try:
+        target.rename(previous)
+        draft.rename(target)
+    finally:
+        if not target.exists():
+            previous.rename(target)
