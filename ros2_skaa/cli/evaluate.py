@@ -9,6 +9,7 @@ from ros2_skaa.cli import options
 from ros2_skaa.cli.labelled import LabelFiles, is_config, load_takes
 from ros2_skaa.cli.options import Device
 from ros2_skaa.errors import InputError
+from ros2_skaa.extras import needs_extra
 
 if TYPE_CHECKING:
     from ros2_skaa.evaluation.takes import Take
@@ -64,7 +65,7 @@ def evaluate(
     rate: options.Rate = None,
     array: options.Array = None,
 ) -> None:
-    """Report how early and how reliably a model finds the labelled actions, or run experiments.
+    """Judge a model on labelled recordings, or run experiments.
 
     An experiment's finished cells are skipped, and an interrupted one resumes.
     """
@@ -75,6 +76,7 @@ def evaluate(
         return
 
     from ros2_skaa.cli.playback import load_anticipator
+    from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.evaluation.replay import replay
     from ros2_skaa.evaluation.verdict import judge
     from ros2_skaa.evaluation.verdict_files import to_json, write_report
@@ -91,7 +93,9 @@ def evaluate(
         if threshold is not None:
             anticipator.threshold = threshold
         spelt = _match_list(anticipator, takes, is_list_given=actions is not None)
-        traces = [replay(anticipator, take.track, take.labels) for take in spelt]
+        traces = [
+            replay(anticipator, take.track, take.labels) for take in with_progress(spelt, "tracks")
+        ]
         verdicts[name] = judge(spelt, traces, anticipator.threshold, budget)
     typer.echo(to_json(verdicts) if as_json else describe(verdicts, budget))
     output = output or Path("runs/evaluation")
@@ -124,19 +128,16 @@ def _match_list(
 def _evaluate_experiments(
     files: list[Path], data: Path, output: Path, device: Device, jobs: int | None
 ) -> None:
-    try:
+    with needs_extra("train"):
         from ros2_skaa.experiments.report import write_report
         from ros2_skaa.experiments.sweep import run_table
         from ros2_skaa.experiments.table_file import read_table
         from ros2_skaa.experiments.workspace import Workspace
-    except ModuleNotFoundError as error:
-        raise InputError(f"experiments need {error.name}: install ros2_skaa[train]") from error
+    from ros2_skaa.formats.files import naming
 
     tables = [read_table(file) for file in files]
-    try:
+    with naming(output):
         (output / "tables").mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{output}: {error.strerror}") from error
     for table in tables:
         if outcomes := run_table(table, Workspace(data, output, table.folder, device.value), jobs):
             folder = output / "tables" / table.name

@@ -1,6 +1,7 @@
 """The entry point of `skaa`. Commands import what is slow to load only when they run."""
 
 import sys
+from collections.abc import Callable, Iterable
 
 import typer
 
@@ -13,32 +14,46 @@ from ros2_skaa.cli.train import train
 from ros2_skaa.cli.view import view
 from ros2_skaa.errors import InputError
 
-EXAMPLES = """Examples:
+EXAMPLES: dict[Callable[..., None], list[str]] = {
+    demo: ["skaa demo", "skaa demo --save demo.csv"],
+    predict: [
+        "skaa predict my_bag --actions actions.yaml",
+        "skaa predict clip.mp4",
+        "skaa predict skeletons.csv --json > results.jsonl",
+    ],
+    convert: [
+        "skaa convert skeletons.csv my_bag.mcap",
+        "skaa convert poses.npy poses.csv --layout coco17 --units mm --up=-y --rate 30",
+    ],
+    teach: [
+        "skaa teach halt take1.csv take2.csv take3.csv",
+        "skaa teach halt my_bag --start 1.5 --end 4",
+    ],
+    view: ["skaa view my_bag"],
+    train: [
+        "skaa train recordings/*/* --output my_model",
+        "skaa train config/recipes/utkinect.yaml",
+    ],
+    evaluate: [
+        "skaa evaluate recordings/*/* --model my_model --model shipped",
+        "skaa evaluate config/experiments/jhmdb.yaml --data data",
+    ],
+}
 
-\b
-  skaa demo
-  skaa predict clip.mp4
-  skaa predict my_bag --actions actions.yaml
-  skaa predict skeletons.csv --json > results.jsonl
-  skaa convert skeletons.csv my_bag.mcap
-  skaa view my_bag
-  skaa train recordings/*/* --output my_model
-"""
+
+def _epilog(examples: Iterable[str]) -> str:
+    return "\b\nExamples:" + "".join(f"\n  {example}" for example in examples)
+
 
 app = typer.Typer(
-    epilog=EXAMPLES,
+    epilog=_epilog(examples[0] for examples in EXAMPLES.values()),
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(demo)
-app.command()(predict)
-app.command()(convert)
-app.command()(teach)
-app.command()(view)
-app.command()(train)
-app.command()(evaluate)
+for command, examples in EXAMPLES.items():
+    app.command(epilog=_epilog(examples))(command)
 
 
 @app.callback()

@@ -1,11 +1,12 @@
-"""Progress through a recording, shown only in a terminal and only once it takes a while."""
+"""Progress, shown only in a terminal and only once the work takes a while."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from tqdm import tqdm
 
-from ros2_skaa.skeleton.recording import Frame
+T = TypeVar("T")
 
 
-def with_progress(frames: Iterable[Frame]) -> Iterator[Frame]:
-    return iter(tqdm(frames, unit=" frames", delay=1, leave=False, disable=None))
+def with_progress(items: Iterable[T], unit: str = "frames") -> Iterator[T]:
+    return iter(tqdm(items, unit=f" {unit}", delay=1, leave=False, disable=None))

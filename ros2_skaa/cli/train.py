@@ -8,6 +8,7 @@ import typer
 from ros2_skaa.cli import options
 from ros2_skaa.cli.labelled import LabelFiles, is_config, load_takes
 from ros2_skaa.errors import InputError
+from ros2_skaa.extras import needs_extra
 
 if TYPE_CHECKING:
     from ros2_skaa.training.fine_tune_split import Split
@@ -45,17 +46,15 @@ def train(
     rate: options.Rate = None,
     array: options.Array = None,
 ) -> None:
-    """Fine-tune a model on your recordings, or train one from a recipe.
+    """Fine-tune a model on your recordings, or follow a recipe.
 
     Whatever has no label counts as idle.
     """
-    try:
+    with needs_extra("train"):
         from ros2_skaa.model.export import check_replaceable
         from ros2_skaa.training import fine_tune_output
         from ros2_skaa.training import train as training
         from ros2_skaa.training.fine_tune import fine_tune
-    except ImportError as error:
-        raise InputError(f"{error}: install the `train` extra, pip install '.[train]'") from error
     from ros2_skaa.formats.axes import Conventions
     from ros2_skaa.formats.files import naming
     from ros2_skaa.model.folder import SHIPPED, read_model

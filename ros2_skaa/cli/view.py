@@ -35,7 +35,7 @@ def view(
     rate: options.Rate = None,
     array: options.Array = None,
 ) -> None:
-    """Write one page, for any browser, that plays a recording and lets you label it."""
+    """Write a web page that plays and labels a recording."""
     from ros2_skaa.atomic import replacing
     from ros2_skaa.cli.playback import load_anticipator, step_through
     from ros2_skaa.cli.progress import with_progress

@@ -26,7 +26,7 @@ def write_report(verdicts: dict[str, Verdict], budget: float, folder: Path) -> N
             plots = plot_verdicts(verdicts, budget, folder)
             text += "".join(f"\n![{plot.stem}]({plot.name})\n" for plot in plots)
         else:
-            logging.getLogger(__name__).warning("No plots: they need `pip install matplotlib`")
+            logging.getLogger(__name__).warning("No plots: they need the `train` extra")
         for name, content in (("evaluation.md", text), ("evaluation.json", to_json(verdicts))):
             with replacing(folder / name) as draft:
                 draft.write_text(content, "utf-8")

@@ -8,12 +8,12 @@ from typing import Any
 
 from ros2_skaa.camera.blazepose import BlazePose
 from ros2_skaa.camera.capture import Capture
-from ros2_skaa.camera.extra import needs_camera_extra
 from ros2_skaa.camera.pipeline import SkeletonCamera
 from ros2_skaa.camera.placement import Lookup
 from ros2_skaa.camera.sources.pairing import Pairing
 from ros2_skaa.camera.sources.video import read_video
 from ros2_skaa.errors import MissingTransform
+from ros2_skaa.extras import needs_extra
 from ros2_skaa.formats.bag import open_bag
 from ros2_skaa.formats.camera_bag import CameraTopics, choose_topics, read_messages
 from ros2_skaa.formats.files import FileError
@@ -39,14 +39,14 @@ def open_footage(path: Path, kind: Kind, topic: str | None, settings: CameraSett
     if kind is Kind.VIDEO:
         return Footage(read_video(path, settings.field_of_view))
     if kind is Kind.REALSENSE:
-        with needs_camera_extra():
+        with needs_extra("camera"):
             from ros2_skaa.camera.sources.realsense import read_realsense
         return Footage(read_realsense(path))
     with open_bag(path) as reader:
         captures = _read_bag(path, choose_topics(reader, topic), settings.field_of_view)
         if not settings.fixed_frame:
             return Footage(captures)
-        with needs_camera_extra():
+        with needs_extra("camera"):
             from ros2_skaa.formats.transforms import BagTransforms
         return Footage(captures, BagTransforms(reader).lookup)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ros2_skaa.camera.extra import needs_camera_extra
+from ros2_skaa.extras import needs_extra
 from ros2_skaa.formats.axes import Conventions
 from ros2_skaa.formats.files import FileError, naming
 from ros2_skaa.formats.recordings import read_recording, refuse_conventions
@@ -29,7 +29,7 @@ def read_input(
             raise FileError(f"{path}: holds skeletons, to which no fixed frame or mount applies")
         return read_recording(path, topic, conventions)
     refuse_conventions(path, conventions)
-    with needs_camera_extra():
+    with needs_extra("camera"):
         from ros2_skaa.inputs.footage import read_footage
     return read_footage(path, kind, topic, settings)
 

@@ -8,22 +8,22 @@ from typing import Any
 
 from sensor_msgs.msg import Image
 
-from ros2_skaa.camera.extra import needs_camera_extra
 from ros2_skaa.camera.placement import Locator
 from ros2_skaa.errors import InputError, MissingTransform
+from ros2_skaa.extras import needs_extra
 from ros2_skaa.formats import messages
 from ros2_skaa.inputs.kinds import Kind, kind_of
 from ros2_skaa.inputs.reading import located
 from ros2_skaa.ros.camera_parameters import CameraParameters
-from ros2_skaa.ros.health import ERROR, Health
-from ros2_skaa.ros.live import PROBLEM_SECONDS, Live
+from ros2_skaa.ros.health import ERROR, PROBLEM_SECONDS, Health
+from ros2_skaa.ros.live import Live
 from ros2_skaa.ros.node import SkaaNode
 from ros2_skaa.ros.parameters import declare
 from ros2_skaa.ros.playing import Playing
 from ros2_skaa.ros.transforms import LiveTransforms
 from ros2_skaa.skeleton.recording import Frame
 
-with needs_camera_extra():
+with needs_extra("camera"):
     from ros2_skaa.camera.capture import Capture
     from ros2_skaa.camera.overlay import draw_overlay
     from ros2_skaa.camera.pipeline import SkeletonCamera
@@ -114,7 +114,7 @@ class CameraNode(SkaaNode):
     def _device(self) -> Callable[[], Iterator[Capture]]:
         if self._settings.source == "webcam":
             return partial(watch_webcam, self._settings.input or "0", self._settings.field_of_view)
-        with needs_camera_extra():
+        with needs_extra("camera"):
             from ros2_skaa.camera.sources.realsense import watch_realsense
         return partial(watch_realsense, self._settings.input, self._closing)
 

@@ -13,8 +13,7 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.formats import messages
 from ros2_skaa.inputs.image_topics import capture_from, is_rectified
 from ros2_skaa.ros.camera_parameters import CameraParameters
-from ros2_skaa.ros.health import ERROR, Health
-from ros2_skaa.ros.live import PROBLEM_SECONDS
+from ros2_skaa.ros.health import ERROR, PROBLEM_SECONDS, Health
 from ros2_skaa.ros.matching import MatchingSubscription
 from ros2_skaa.ros.node import SkaaNode
 

@@ -9,6 +9,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from ros2_skaa.ros.node import SkaaNode
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+PROBLEM_SECONDS = 3.0  # how long a fault of one frame stays on /diagnostics
 _PERIOD = 1.0
 
 

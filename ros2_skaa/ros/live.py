@@ -7,12 +7,11 @@ from typing import Any
 from ros2_skaa.errors import InputError, MissingTransform
 from ros2_skaa.formats import messages
 from ros2_skaa.msg import SkeletonArray
-from ros2_skaa.ros.health import ERROR, Health
+from ros2_skaa.ros.health import ERROR, PROBLEM_SECONDS, Health
 from ros2_skaa.ros.node import SkaaNode
 from ros2_skaa.ros.watchdog import Watchdog
 from ros2_skaa.skeleton.recording import Frame
 
-PROBLEM_SECONDS = 3.0  # how long a fault of one frame stays on /diagnostics
 _SILENCE = 0.75  # seconds
 _QUEUE_SIZE = 10
 

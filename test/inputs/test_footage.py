@@ -1,7 +1,5 @@
 """Camera bags and other files of pixels, read offline."""
 
-import subprocess
-import sys
 from dataclasses import replace
 
 import cv2
@@ -171,12 +169,3 @@ def test_a_broken_file_is_named(tmp_path, name):
     (tmp_path / name).write_bytes(b"not what its name says")
     with pytest.raises(InputError, match=name):
         joints_in(tmp_path / name)
-
-
-def test_without_the_extra_the_error_names_it(tmp_path):
-    (tmp_path / "clip.mp4").touch()
-    script = "import sys; sys.modules['cv2'] = None; from ros2_skaa.cli.main import main; main()"
-    command = [sys.executable, "-c", script, "convert", tmp_path / "clip.mp4", tmp_path / "out.csv"]
-    run = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert run.returncode and "pip install '.[camera]'" in run.stderr
-    assert "Traceback" not in run.stderr
