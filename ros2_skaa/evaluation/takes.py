@@ -10,13 +10,12 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming
 from ros2_skaa.formats.label_csv import read_labels
 from ros2_skaa.model.vocabulary import plain
-from ros2_skaa.skeleton.recording import Frame, Label, Track, tracks_of
+from ros2_skaa.skeleton.recording import RESTART, Frame, Label, Track, tracks_of
 from ros2_skaa.stream.action_list import check_names
 from ros2_skaa.stream.poses import checked_pose
 from ros2_skaa.stream.results import IDLE, UNKNOWN
 
 LABEL_SUFFIX = ".labels.csv"
-_RESTART = 1.0  # seconds back in time, from which the stream takes it for a new lap
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def moving_forward(frames: Iterable[Frame]) -> Iterator[Frame]:
     """Drop late frames, as the stream does. A label cannot name a time that comes twice."""
     latest = -np.inf
     for frame in frames:
-        if frame.stamp < latest - _RESTART:
+        if frame.stamp < latest - RESTART:
             raise InputError(
                 f"time goes back from {latest:.3f} to {frame.stamp:.3f} s, so labels would be "
                 "ambiguous: cut the recording in two there"

@@ -3,7 +3,6 @@
 import itertools
 import math
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,17 +16,18 @@ from ros2_skaa.formats.axes import Conventions, in_body_frame
 from ros2_skaa.formats.files import naming
 from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BODY15, LAYOUTS, Layout, layout_named
-from ros2_skaa.skeleton.recording import Frame
+from ros2_skaa.skeleton.recording import MOST_PEOPLE, Frame
 
 _BLOCK = 512  # frames read at once
-_MOST_PEOPLE = 1000
+_LARGEST_BLOCK = 1 << 30  # bytes
 _TIMES = ("time", "times", "stamps", "timestamps")
 _RATES = ("fps", "rate")
 
 
 def read_frames(path: Path, conventions: Conventions) -> Iterator[Frame]:
     """Read lazily. A joint that is NaN or exactly at the origin is missing."""
-    with naming(path, ValueError, EOFError, zipfile.BadZipFile, zlib.error), ExitStack() as stack:
+    # Damaged files surface as errors of numpy, zipfile, zlib, tokenize and more.
+    with naming(path, Exception), ExitStack() as stack:
         file: IO[bytes] = stack.enter_context(path.open("rb"))
         times, rate = None, conventions.rate
         if path.suffix.lower() == ".npz":
@@ -108,7 +108,7 @@ def _interpret(
     if shape[1:] == (3 * count,):
         return layout, (1, count, 3)
     if len(shape) in (3, 4) and shape[-2] == count and shape[-1] in (3, 4):
-        if (people := math.prod(shape[1:-2])) > min(shape[0], _MOST_PEOPLE):
+        if (people := math.prod(shape[1:-2])) > min(shape[0], MOST_PEOPLE):
             raise InputError(f"the shape {list(shape)} has {people} people: frames come first")
         return layout, (people, count, shape[-1])
     known = ", ".join(known.name for known in LAYOUTS.values() if known.dimensions == 3)
@@ -125,8 +125,9 @@ def _blocks(
     step = shape[0] if is_fortran else _BLOCK
     for first in range(0, shape[0], step):
         part = (min(step, shape[0] - first), *shape[1:])
-        content = file.read(size := math.prod(part) * dtype.itemsize)
-        if len(content) < size:
+        if (size := math.prod(part) * dtype.itemsize) > _LARGEST_BLOCK:
+            raise InputError("is over the limit of 1 GiB for Fortran order: save it in C order")
+        if len(content := file.read(size)) < size:
             raise InputError(f"is cut off: its header promises {shape[0]} frames")
         yield np.frombuffer(content, dtype).reshape(part, order="F" if is_fortran else "C")
 

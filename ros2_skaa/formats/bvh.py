@@ -16,6 +16,7 @@ from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import Frame
 
 _BLOCK = 512  # frames
+_MOST_JOINTS = 2000
 _CHANNEL = re.compile(r"[xyz](position|rotation)")
 _LIMBS = {"hand|wrist": ("wrist", "elbow", "shoulder"), "foot|ankle": ("ankle", "knee", "hip")}
 
@@ -56,6 +57,8 @@ def _read_header(lines: Lines) -> tuple[list[_Joint], int, float]:
             match keyword.lower().rstrip(":"):
                 case "root" if joints:
                     raise ValueError("a second skeleton")
+                case "joint" | "end" if len(joints) == _MOST_JOINTS:
+                    raise ValueError(f"more joints than the limit of {_MOST_JOINTS}")
                 case "root" | "joint" | "end" as kind:
                     joints.append(_Joint([] if kind == "end" else _words(" ".join(rest)), current))
                     current = len(joints) - 1
@@ -100,10 +103,10 @@ def _body15_sources(joints: list[_Joint]) -> list[tuple[int, int]]:
         raise InputError(f"has no joint named like {side} {pattern.replace('|', ' or ')}")
 
     def above(index: int) -> int:
-        index = joints[index].parent
-        if index < 0:
-            raise InputError("has a limb with fewer than three joints")
-        return above(index) if {"twist", "roll"} & {*joints[index].words} else index
+        while (index := joints[index].parent) >= 0:
+            if not {"twist", "roll"} & {*joints[index].words}:
+                return index
+        raise InputError("has a limb with fewer than three joints")
 
     # A rig's head joint is the base of the skull, and a tracker's is its middle.
     head = first_named("head")

@@ -9,7 +9,7 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming
 from ros2_skaa.formats.table import Table, cell_to_id, text_to_cell, write_table
 from ros2_skaa.skeleton.layouts import BODY15
-from ros2_skaa.skeleton.recording import Frame
+from ros2_skaa.skeleton.recording import MOST_PEOPLE, Frame
 
 COORDINATES = tuple(f"{joint}_{axis}" for joint in BODY15.joints for axis in "xyz")
 _ONLY_PERSON = "1"
@@ -31,6 +31,8 @@ def read_frames(path: Path) -> Iterator[Frame]:
             stamp = time
             if person:
                 people[person] = joints
+                if len(people) > MOST_PEOPLE:
+                    raise table.error(f"more people at one time than the limit of {MOST_PEOPLE}")
             elif not np.isnan(joints).all():
                 raise table.error("the row has joints but no person")
         if stamp is None:

@@ -10,10 +10,10 @@ from scipy.spatial.transform import Rotation
 from ros2_skaa.camera.placement import pose_matrix
 from ros2_skaa.errors import InputError, MissingTransform
 from ros2_skaa.ros.node import SkaaNode
+from ros2_skaa.skeleton.recording import RESTART
 
 _WAIT = Duration(seconds=0.2)  # for a transform that is published just after its image
 _ROUNDING = 1e-6  # of a stamp held as a float, which could otherwise land after its own transform
-_RESTART = 1.0  # a stamp this many seconds back is a bag that has looped
 
 
 class LiveTransforms:
@@ -32,7 +32,7 @@ class LiveTransforms:
 
     def lookup(self, target: str, source: str, stamp: float) -> np.ndarray:
         """This may wait, so call it off the executor's thread, which receives the transforms."""
-        if stamp < self._latest - _RESTART:
+        if stamp < self._latest - RESTART:
             self._buffer.clear()  # tf2 would ignore the new lap as old data
         self._latest = stamp
         # Time 0 would mean "the latest".

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+MOST_PEOPLE = 1000  # in one frame
+RESTART = 1.0  # seconds; a stamp further back than this is a recording that began again
+
 
 @dataclass(frozen=True)
 class Frame:

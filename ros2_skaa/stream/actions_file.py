@@ -1,5 +1,6 @@
 """An `Anticipator`'s list on disk: `actions.yaml`, and the taught examples beside it."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ros2_skaa.stream.catalogue import Examples
 from ros2_skaa.stream.teaching import checked_examples
 
 _LARGEST_FILE = 1 << 20  # bytes
+_MOST_VALUES = 100_000  # with aliases written out
 _FIELDS = {"name", "description", "descriptions", "threshold"}
 _NOTHING = ("", "~", "null", "Null", "NULL", None)
 
@@ -65,6 +67,17 @@ def _write_list(anticipator: Anticipator, path: Path) -> None:
 
 class _TextLoader(yaml.BaseLoader):
     """Leaves `yes`, `off` and `007` as the text that was typed, and refuses a repeated key."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        @cache
+        def count(part: yaml.Node | tuple[yaml.Node, yaml.Node]) -> int:
+            if isinstance(part, yaml.ScalarNode):
+                return 1
+            return 1 + sum(map(count, part if isinstance(part, tuple) else part.value))
+
+        if count(node) > _MOST_VALUES:
+            raise InputError(f"holds over {_MOST_VALUES} values, counting what aliases repeat")
+        return super().construct_document(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
