@@ -3,11 +3,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from repository import REPOSITORY
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-
-REPOSITORY = Path(__file__).resolve().parents[1]
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -14,13 +14,13 @@ import time
 from pathlib import Path
 
 import pytest
+from repository import REPOSITORY
 
 import ros2_skaa
 from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.formats import messages
 from ros2_skaa.model.folder import SHIPPED
 
-REPOSITORY = Path(__file__).resolve().parents[2]
 PATIENCE = 60  # seconds: generous, because only a failing test waits that long
 NAMESPACES = (f"/test_{os.getpid()}_{number}" for number in itertools.count())
 

@@ -121,11 +121,13 @@ def test_image_topics_through_faults_and_a_flood(robot, rgbd):
     assert len(camera.frames[-1].people) == 2 and camera.frames[-1].frame_id == "skaa"
     assert 0.002 < (read_colour(overlays[-1]) != rgbd[0].colour).mean() < 0.1
 
-    before = len(camera.received)
+    before = driver.stamp
     for _ in range(40):
         driver.send(period=0)
-    robot.wait_until(lambda: camera.frames[-1].stamp == driver.stamp)
-    assert len(camera.received) - before < 40
+    # Fast DDS may lose the end of such a burst, so the camera goes on.
+    last = driver.stamp
+    robot.wait_until(lambda: camera.frames[-1].stamp >= last, driver.send)
+    assert sum(before < frame.stamp <= last for frame in camera.frames) < 40
     camera.wait_for_status("no messages on")
     assert camera.stops_cleanly()
 

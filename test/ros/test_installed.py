@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from repository import REPOSITORY
 
 from ros2_skaa.formats import messages
 from ros2_skaa.formats.recordings import read_recording, write_recording
 
-REPOSITORY = Path(__file__).resolve().parents[2]
 NEW_ACTION = "semaphore the letter q"
 
 

@@ -1,11 +1,10 @@
 import re
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 import yaml
+from repository import REPOSITORY
 
-REPOSITORY = Path(__file__).resolve().parents[2]
 FILE = yaml.safe_load((REPOSITORY / "config" / "anticipate.yaml").read_text())
 
 
