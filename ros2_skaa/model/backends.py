@@ -43,7 +43,9 @@ class OnnxBackend:
         self._session = open_graph(model.files[MOTION_GRAPH])
 
     def __call__(self, windows: np.ndarray, vectors: np.ndarray) -> Outputs:
-        return Outputs(*self._session.run(None, {"windows": windows, "vectors": vectors}))
+        return Outputs(
+            *self._session.run(Outputs._fields, {"windows": windows, "vectors": vectors})
+        )
 
 
 def open_backend(model: ModelFolder, device: Device) -> Backend:

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 from ros2_skaa.skeleton.layouts import BODY15
 
@@ -22,20 +23,29 @@ def difference_rows(pairs: list[tuple[str, str | None]]) -> Tensor:
 
 
 def all_present(present: Tensor, rows: Tensor) -> Tensor:
-    """[..., rows]: 1 where every joint that a row of `difference_rows` takes is present."""
-    return torch.relu(1 - (1 - present) @ rows.abs().T)
+    """[..., 15, T] -> [..., rows, T]: 1 where every joint that a row takes is present."""
+    taken = rows.abs()
+    return torch.relu(taken @ present + (1 - taken.sum(-1, keepdim=True)))
+
+
+def lengths_of(vectors: Tensor, axis: int) -> Tensor:
+    """Not `norm`, which ONNX Runtime computes several times more slowly."""
+    return (vectors * vectors).sum(axis, keepdim=True).sqrt()
 
 
 class BodyFrame(nn.Module):
-    """Afterwards x is forward, y is the person's left, and lengths are an average adult's."""
+    """Afterwards x is forward, y is the person's left, and lengths are an average adult's.
+
+    It puts time last, because broadcasting over a short last axis is slow on a CPU.
+    """
 
     rows: Tensor
     adult_lengths: Tensor
     across: Tensor
     anchor_weights: Tensor
-    quarter_turn: Tensor
-    up: Tensor
-    sum_of_axes: Tensor
+    level: Tensor
+    turn: Tensor
+    upright: Tensor
 
     def __init__(self, frames: int) -> None:
         super().__init__()
@@ -44,39 +54,38 @@ class BodyFrame(nn.Module):
         bones = [bone for bone in bones if bone[0].split("_")[-1] in _ADULT_BONES]
         widths = [("left_shoulder", "right_shoulder"), ("left_hip", "right_hip")]
         lengths = [_ADULT_BONES[tip.split("_")[-1]] for tip, _ in bones] + [0.34, 0.2]
-        recency = 0.75 ** torch.arange(frames - 1, -1, -1.0)[:, None]
+        recency = 0.75 ** torch.arange(frames - 1, -1, -1.0)
         on_torso = torch.tensor([1.0 if name in _TORSO else 1e-4 for name in names])
         is_width = torch.tensor([0.0] * len(bones) + [1.0] * len(widths))
         constants = {
             "rows": difference_rows([*bones, *widths]),
-            "adult_lengths": torch.tensor(lengths),
-            "across": (recency * is_width).flatten(),
-            "anchor_weights": (recency * on_torso).flatten(),
-            "quarter_turn": torch.tensor([[0.0, -1, 0], [1, 0, 0], [0, 0, 0]]),
-            # A column: ONNX Runtime takes a product with a plain vector row by row, slowly.
-            "sum_of_axes": torch.ones(3, 1),
-            "up": torch.tensor([0.0, 0, 1]),
+            "adult_lengths": torch.tensor(lengths)[:, None].repeat(1, frames),
+            "across": is_width[:, None] * recency,
+            "anchor_weights": (on_torso[:, None] * recency).view(-1, 1),
+            "level": torch.eye(2, 3),
+            # The flat rotation matrix is linear in the x and y of the person's left.
+            "turn": torch.tensor([[0.0, -1, 0, 1, 0, 0, 0, 0, 0], [1, 0, 0, 0, 1, 0, 0, 0, 0]]),
+            "upright": torch.eye(9)[-1],
         }
         for name, value in constants.items():
             self.register_buffer(name, value, persistent=False)
 
     def forward(self, windows: Tensor) -> tuple[Tensor, Tensor]:
         """[B, T, 15, 3] with NaN -> joints with 0 for the missing, and [B, T, 15] presence."""
-        missing = (windows @ self.sum_of_axes).isnan()[..., 0]
+        grid = (len(BODY15.joints), windows.shape[1])
+        points = windows.permute(0, 3, 2, 1).flatten(2)
+        missing = points.sum(1, keepdim=True).isnan()
         present = (~missing).to(windows.dtype)
-        joints = torch.where(missing[..., None], 0.0, windows)
+        points = torch.where(missing, 0.0, points)
+        anchor = points @ self.anchor_weights / (present @ self.anchor_weights).clamp(min=1e-12)
 
-        weights = present.flatten(1) * self.anchor_weights
-        anchor = weights[:, None] @ joints.flatten(1, 2) / (weights.sum(1) + 1e-12)[:, None, None]
-
-        seen = all_present(present, self.rows)
-        vectors = (self.rows @ joints * seen[..., None]).flatten(1, 2)
-        lengths = (vectors * vectors @ self.sum_of_axes).sqrt().sum((1, 2))
-        scale = ((seen.sum(1) * self.adult_lengths).sum(1) + 1e-3) / (lengths + 1e-3)
+        seen = all_present(present.unflatten(2, grid), self.rows)
+        vectors = self.rows @ points.unflatten(2, grid) * seen
+        adult, own = (seen * self.adult_lengths).sum((2, 3)), lengths_of(vectors, 1).sum((2, 3))
+        scale = (adult + 1e-3) / (own + 1e-3)
 
         # The tiny constant gives a heading to a person whose shoulders and hips are all hidden.
-        left = (self.across @ vectors) * (1 - self.up) + 1e-9 * self.quarter_turn[:, 0]
-        left = left / left.norm(dim=1, keepdim=True)
-        axes = torch.stack([left @ self.quarter_turn, left, self.up.expand_as(left)], dim=2)
-        body = (joints.flatten(1, 2) - anchor) @ (axes * scale[:, None, None])
-        return body.clamp(-_REACH, _REACH).view_as(windows) * present[..., None], present
+        left = linear((vectors * self.across).sum((2, 3)), self.level, 1e-9 * self.level[1, :2])
+        turn = torch.addmm(self.upright, left / left.norm(dim=1, keepdim=True), self.turn)
+        body = ((turn * scale).view(-1, 3, 3) @ (points - anchor)).clamp(-_REACH, _REACH) * present
+        return body.unflatten(2, grid).permute(0, 3, 2, 1), present.view(-1, *grid).mT

@@ -3,10 +3,13 @@
 What it learns about one arm then holds for the other, and a step is a few matrix products.
 """
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
-from ros2_skaa.model.body_frame import all_present, difference_rows
+from ros2_skaa.model.body_frame import all_present, difference_rows, lengths_of
 from ros2_skaa.skeleton.layouts import Layout
 
 # Each vector's tip and base, and its usual length in metres.
@@ -32,8 +35,8 @@ _PATCH = 2
 class MirrorMlp(nn.Module):
     rows: Tensor
     axis_rows: Tensor
-    sum_of_axes: Tensor
     changes: Tensor
+    feature_order: Tensor
 
     def __init__(
         self,
@@ -49,18 +52,19 @@ class MirrorMlp(nn.Module):
         self.width = width
         count = len(_LEFT_HALF)
         left = difference_rows([(tip, base) for tip, base, _ in _LEFT_HALF])
-        right = left[:, layout.mirrored]
+        rows = torch.stack([left, left[:, layout.mirrored]])[:, None]
         gain = 1 / torch.tensor([[length] for _, _, length in _LEFT_HALF])
-        flip_y = torch.diag(torch.tensor([1.0, -1.0, 1.0]))
-        changes = torch.eye(frames) - torch.eye(frames).roll(-1, dims=1)
-        changes[0] = 0
+        flip_y = torch.tensor([[1.0, 1, 1], [1, -1, 1]])[..., None, None]
+        changes = torch.eye(frames) - torch.eye(frames).roll(1, dims=1)
+        changes[:, 0] = 0
+        # The stored weights have each vector's x, y and z together; the features come by axis.
+        order = torch.arange(9 * count)
+        order[: 6 * count] = order[: 6 * count].view(2, count, 3).mT.flatten()
         constants = {
-            "rows": torch.cat([left, right]),
-            "axis_rows": torch.cat(
-                [torch.kron(left * gain, torch.eye(3)), torch.kron(right * gain, flip_y)]
-            ),
-            "sum_of_axes": torch.kron(torch.eye(2 * count), torch.ones(3, 1)),
+            "rows": rows,
+            "axis_rows": rows * gain * flip_y,
             "changes": changes,
+            "feature_order": order,
         }
         for name, value in constants.items():
             self.register_buffer(name, value, persistent=False)
@@ -77,21 +81,26 @@ class MirrorMlp(nn.Module):
         self.finish = nn.Sequential(nn.LayerNorm(width), nn.ReLU())
 
     def forward(self, joints: Tensor, present: Tensor) -> Tensor:
-        frames = torch.relu(self.frame(self._features(joints, present)) + self.age)
-        patches = frames.unflatten(1, (-1, _PATCH)).permute(0, 3, 1, 2, 4).flatten(3)
-        patches = torch.relu(self.patch(patches))
-        halves = self.body_half(torch.cat([patches.flatten(2), patches.mean(2)], dim=2))
-        body = self.join(halves.flatten(1))
+        features = self._features(joints.permute(0, 3, 2, 1)[:, None], present.mT[:, None, None])
+        frames = linear(features.flatten(2, 3).mT, self.frame.weight[:, self.feature_order])
+        frames = torch.relu(frames + self.age[:, 0])
+        patches = torch.relu(self.patch(frames.view(-1, self.patch.in_features)))
+        body = self.join(self._halves(patches))
         return self.finish(body + self.refine(body))
 
+    def _halves(self, patches: Tensor) -> Tensor:
+        """The layer reads every patch and their mean, which is a share of each patch's weights."""
+        layer, norm, activation = self.body_half
+        weight = cast(Tensor, layer.weight).unflatten(1, (-1, self.patch.out_features))
+        weight = (weight[:, :-1] + weight[:, -1:] / (weight.shape[1] - 1)).flatten(1)
+        halves = linear(patches.view(-1, weight.shape[1]), weight, cast(Tensor, layer.bias))
+        return activation(norm(halves)).view(-1, 2 * len(weight))
+
     def _features(self, joints: Tensor, present: Tensor) -> Tensor:
-        """[B, T, half, features]: each vector, its change, their lengths, and whether it's seen."""
+        """[B, half, 9, vectors, T]: each vector, its change, their lengths, and if it's unseen."""
         seen = all_present(present, self.rows)
-        axes_seen = seen @ self.sum_of_axes.T
-        vectors = joints.flatten(2) @ self.axis_rows.T * axes_seen
-        seen_twice = torch.relu(self.changes.abs() @ axes_seen - 1)
-        motion = (self.changes * _MOTION_GAIN) @ vectors * seen_twice
-        motion = motion.clamp(-4, 4)
-        sizes = [(part * part @ self.sum_of_axes).sqrt() for part in (vectors, motion)]
-        parts = (vectors, motion, *sizes, 1 - seen)
-        return torch.cat([part.unflatten(2, (2, -1)) for part in parts], dim=3)
+        vectors = self.axis_rows @ joints * seen
+        seen_twice = torch.relu(seen @ self.changes.abs() - 1)
+        motion = (vectors @ (self.changes * _MOTION_GAIN) * seen_twice).clamp(-4, 4)
+        sizes = [lengths_of(part, 2) for part in (vectors, motion)]
+        return torch.cat([vectors, motion, *sizes, 1 - seen], dim=2)

@@ -21,12 +21,13 @@ class CosineHead(nn.Module):
         return normalize(self.tower(text), dim=-1)
 
     def project(self, embedding: Tensor) -> Tensor:
-        return normalize(self.motion(embedding), dim=-1)
+        motion = self.motion(embedding)  # `normalize` would export as more, and slower, nodes
+        return motion / motion.norm(dim=-1, keepdim=True).clamp(min=1e-12)
 
     def forward(self, embedding: Tensor, vectors: Tensor) -> Tensor:
         # The mean of several descriptions' vectors is shorter than 1.
-        cosines = self.project(embedding) @ normalize(vectors, dim=-1).T
-        return self.log_scale.exp() * cosines - self.unknown(embedding)
+        scales = self.log_scale.exp() / (vectors * vectors).sum(-1).clamp(min=1e-24).sqrt()
+        return self.project(embedding) @ vectors.T * scales - self.unknown(embedding)
 
 
 def contrastive_head(
