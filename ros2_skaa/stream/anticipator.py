@@ -18,7 +18,8 @@ from ros2_skaa.stream.person import TEACHABLE_SECONDS, Person
 from ros2_skaa.stream.poses import checked_pose
 from ros2_skaa.stream.results import Action, Event, Reason, StepResult
 from ros2_skaa.stream.sampling import LONGEST_GAP, Sampler
-from ros2_skaa.stream.scoring import probabilities
+from ros2_skaa.stream.scoring import odds_of
+from ros2_skaa.stream.whereabouts import HAND_LAGS
 
 MOST_PEOPLE = 1000  # in one frame
 _RESTART = 1.0  # seconds; a stamp further back than this is a recording that began again
@@ -42,7 +43,7 @@ class Anticipator:
         self.device = backend.device
         self.default_actions = tuple(manifest.default_actions)
         self._backend = backend
-        self._sampler = Sampler(chosen)
+        self._sampler = Sampler(chosen, HAND_LAGS)
         self._catalogue = Catalogue(model, backend, chosen)
         self.set_actions({name: [] for name in self.default_actions})
         self._actions = self._catalogue.current  # the list that the people's state refers to
@@ -143,7 +144,8 @@ class Anticipator:
             result.events += self._forget(list(self._people), stamp, "stale")
             result.warnings.append(f"frames came over {LONGEST_GAP} s apart: people start afresh")
         gone = [n for n, person in self._people.items() if stamp - person.last_seen > LONGEST_GAP]
-        result.events += self._forget(gone, stamp, "lost")
+        if gone:
+            result.events += self._forget(gone, stamp, "lost")
         if actions is not self._actions:
             for person in self._people.values():
                 result.events += person.change_list(stamp, self._actions, actions)
@@ -168,9 +170,9 @@ class Anticipator:
                 windows.append(window)
         if due:
             log_odds, outputs = actions.log_odds(self._backend, np.array(windows, np.float32))
-            scores = probabilities(log_odds, outputs.state[:, 0], self._manifest.calibration)
-            for person, row, state in zip(due, scores, outputs.state.tolist(), strict=True):
-                person.take_scores(row, state, self._manifest.decision.smoothing)
+            answers = zip(due, odds_of(log_odds), outputs.state.tolist(), strict=True)
+            for person, odds, state in answers:
+                person.take_scores(odds, state, self._manifest)
         for name in poses:
             person = self._people[name]
             prediction = person.predict(actions)

@@ -25,7 +25,7 @@ class History:
         self._count += 1
 
     def at(self, times: np.ndarray) -> np.ndarray:
-        return interpolate(self._stamps[: self._count], self._joints, times)
+        return interpolate(self._stamps[: self._count], self._joints[: self._count], times)
 
     def last(self, seconds: float) -> Track:
         everything = Track(self._stamps[: self._count], self._joints[: self._count])

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ros2_skaa.model.manifest import Manifest
 from ros2_skaa.stream.action_list import ActionList
 from ros2_skaa.stream.decisions import Decider
 from ros2_skaa.stream.history import History
 from ros2_skaa.stream.poses import UpAxisWatch
 from ros2_skaa.stream.results import Event, Hand, Prediction, Vector
 from ros2_skaa.stream.sampling import Sampler
+from ros2_skaa.stream.scoring import unknown_and_idle
 from ros2_skaa.stream.whereabouts import HAND_LAGS, active_hand, position_of
 
 TEACHABLE_SECONDS = 10.0
+_NEAR = 2.0  # metres that a person may be from the origin of their windows
 
 
 class Person:
@@ -28,42 +31,48 @@ class Person:
         self._elapsed = 0.0
         self._position: Vector = (0.0, 0.0, 0.0)
         self._hand: Hand | None = None
-        self._average: np.ndarray | None = None  # of the probabilities, as `ActionList.labels`
+        self._origin = self._position
+        self._origin_of_joints = np.zeros((15, 3))  # subtracting a [3] takes three times as long
+        self._average: list[float] = []  # of the probabilities, as `ActionList.labels`
         self._timing = (0.0, 0.0)
 
     def observe(self, stamp: float, pose: np.ndarray) -> np.ndarray | None:
         """Take a pose, and return the window to score, if one is due."""
         self.history.append(stamp, pose)
-        times = self._sampler.window_times(self._first_seen, self.last_seen, stamp)
+        poses = self.history.at(self._sampler.times(self._first_seen, self.last_seen, stamp))
         self._elapsed, self.last_seen = stamp - self.last_seen, stamp
-        hand_times = stamp - HAND_LAGS
-        poses = self.history.at(hand_times if times is None else np.append(hand_times, times))
         self._position = position_of(pose)
-        self._hand = active_hand(poses[: len(HAND_LAGS)], stamp - self._first_seen)
+        self._hand = active_hand(poses, stamp - self._first_seen)
+        if len(poses) == len(HAND_LAGS):
+            return None
         # The network works in float32, which is too coarse far from the map's origin.
-        return None if times is None else poses[len(HAND_LAGS) :] - self._position
+        if math.dist(self._position, self._origin) > _NEAR:
+            self._origin = self._origin_of_joints[:] = self._position
+        return poses[len(HAND_LAGS) :] - self._origin_of_joints
 
-    def take_scores(self, scores: np.ndarray, state: list[float], smoothing: float) -> None:
+    def take_scores(self, odds: list[float], state: list[float], manifest: Manifest) -> None:
+        acting, progress_logit, log_remaining = state
+        smoothing = manifest.decision.smoothing
         if self._sampler.in_groups:
-            weight = 1.0 if self._average is None else 0.5
+            weight = 0.5 if self._average else 1.0
         elif smoothing == 0:
             weight = 1.0
         else:
             weight = -math.expm1(-max(self._elapsed, 1e-3) / smoothing)
-        if self._average is None:
-            # A person starts idle, so that one frame alone cannot start an event.
-            self._average = np.zeros_like(scores)
-            self._average[-1] = 1.0
-        self._average += weight * (scores - self._average)
-        _, progress_logit, log_remaining = state
+        # A person starts idle, so that one frame alone cannot start an event.
+        before = self._average or [0.0] * (len(odds) + 1) + [1.0]
+        unknown, idle = unknown_and_idle(odds, acting, manifest.calibration)
+        kept, gain = 1 - weight, weight * unknown
+        self._average = [kept * old + gain * new for old, new in zip(before, odds, strict=False)]
+        self._average += kept * before[-2] + gain, kept * before[-1] + weight * idle
         remaining = math.expm1(min(max(log_remaining, 0.0), 5.0))
         self._timing = (0.5 + 0.5 * math.tanh(progress_logit / 2), remaining)
 
     def predict(self, actions: ActionList) -> Prediction | None:
-        if self._average is None:
+        values = self._average
+        if not values:
             return None
-        best = int(self._average.argmax())
-        values = self._average.tolist()
+        best = values.index(max(values))
         is_action = best < len(actions.names)
         progress, remaining = self._timing if is_action else (0.0, 0.0)
         self.latest = Prediction(
@@ -82,7 +91,7 @@ class Person:
 
     def change_list(self, stamp: float, old: ActionList, new: ActionList) -> list[Event]:
         """Actions that stay keep their probability and their open event."""
-        if self._average is not None:
+        if self._average:
             kept = {
                 name: probability
                 for name, probability in zip(old.names, self._average, strict=False)
@@ -90,7 +99,7 @@ class Person:
             }
             idle = self._average[-1]
             unknown = max(1 - idle - sum(kept.values()), 0.0)
-            self._average = np.array([*(kept.get(name, 0.0) for name in new.names), unknown, idle])
+            self._average = [*(kept.get(name, 0.0) for name in new.names), unknown, idle]
         if self.decider.survives(new):
             return []
         return self.decider.close(stamp, self.latest, "list changed")

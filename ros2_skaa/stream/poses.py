@@ -1,6 +1,7 @@
 """Checks on a pose as it arrives."""
 
 import math
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ros2_skaa.skeleton.layouts import BODY15
 
 _SHAPE = (len(BODY15.joints), 3)
 _FARTHEST = 1e8  # metres from the origin; beyond it, as at infinity, a joint counts as missing
+_PARENTS, _CHILDREN = (itemgetter(*ends) for ends in zip(*BODY15.bones, strict=True))
 _FEWEST_BONES = 2
 _SHORTEST_BONE, _LONGEST_BONE = 0.02, 2.0  # metres, for a pose's median bone
 
@@ -20,23 +22,27 @@ def checked_pose(joints: Any, owner: str) -> np.ndarray | None:
         pose = np.asarray(joints, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"{owner}: the joints are not an array of numbers") from error
-    if pose.size == 0:
-        return None
     if pose.shape != _SHAPE:
+        if pose.size == 0:
+            return None
         raise InputError(f"{owner}: layout body15 is 15 joints by 3, but got shape {pose.shape}")
-    magnitudes = np.abs(pose)
-    if not magnitudes.max() < _FARTHEST:
-        pose = np.where((magnitudes < _FARTHEST).all(axis=1, keepdims=True), pose, np.nan)
     points = pose.tolist()
-    lengths = [math.dist(points[parent], points[child]) for parent, child in BODY15.bones]
-    lengths = sorted(length for length in lengths if length >= 0)  # which NaN is not
-    if len(lengths) < _FEWEST_BONES:
-        return None
-    typical = lengths[(len(lengths) - 1) // 2]
+    lengths = _bone_lengths(points)
+    # The bones join every joint to the first, so this bounds them all. NaN fails it too.
+    if not math.hypot(*points[0]) + sum(lengths) < _FARTHEST:
+        pose = np.where((np.abs(pose) < _FARTHEST).all(axis=1, keepdims=True), pose, np.nan)
+        lengths = [length for length in _bone_lengths(pose.tolist()) if not math.isnan(length)]
+        if len(lengths) < _FEWEST_BONES:
+            return None
+    typical = sorted(lengths)[(len(lengths) - 1) // 2]
     if typical > _LONGEST_BONE:
         unit = "millimetres" if typical > 70 else "centimetres or inches"
         raise InputError(f"{owner}: bones are {typical:.0f} m long; give metres, not {unit}")
     return pose if typical >= _SHORTEST_BONE else None
+
+
+def _bone_lengths(points: list[list[float]]) -> list[float]:
+    return list(map(math.dist, _PARENTS(points), _CHILDREN(points)))
 
 
 class UpAxisWatch:

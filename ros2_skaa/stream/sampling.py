@@ -3,6 +3,10 @@
 A lag counts frames at the model's rate back from the newest. Tables run from oldest to newest.
 """
 
+import math
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 
 from ros2_skaa.model.manifest import Sampling
@@ -39,22 +43,24 @@ def lags_in_seconds(sampling: Sampling, group_index: int = 0) -> np.ndarray:
 class Sampler:
     """Says when a person is due an answer, and which times its window holds."""
 
-    def __init__(self, sampling: Sampling) -> None:
+    def __init__(self, sampling: Sampling, always: Sequence[float] = ()) -> None:
+        """`always` are lags in seconds that are wanted on every frame, beside the window."""
         self._sampling = sampling
-        self._lags = lags_in_seconds(sampling)
+        self._always = np.array(always, float)
+        self._lags = np.append(always, lags_in_seconds(sampling))
         self.in_groups = sampling.kind == "paper"
         longest = lags_in_seconds(sampling, group_index=sampling.frames)[0]
         self.horizon = float(longest) + sampling.frames / sampling.rate
 
-    def window_times(self, first_seen: float, previous: float, now: float) -> np.ndarray | None:
-        """None while the published sampler is still filling its queue."""
+    def times(self, first_seen: float, previous: float, now: float) -> np.ndarray:
+        """Those of `always`, then the window's, unless the published sampler's queue is filling."""
         if not self.in_groups:
             return now - self._lags
         groups = self._full_groups(now - first_seen)
         if groups == self._full_groups(previous - first_seen):
-            return None
+            return now - self._always
         newest = first_seen + (groups * self._sampling.frames - 1) / self._sampling.rate
-        return newest - lags_in_seconds(self._sampling, groups - 1)
+        return np.append(now - self._always, newest - lags_in_seconds(self._sampling, groups - 1))
 
     def _full_groups(self, elapsed: float) -> int:
         frames_seen = int((elapsed + _STAMP_TOLERANCE) * self._sampling.rate) + 1
@@ -67,16 +73,17 @@ def interpolate(stamps: np.ndarray, joints: np.ndarray, times: np.ndarray) -> np
     The first and last poses hold outside the stamps. A joint that only one of the two frames
     around a time has is taken from the nearer frame.
     """
-    before = np.maximum(stamps.searchsorted(times, side="right") - 1, 0)
-    after = np.minimum(before + 1, len(stamps) - 1)
-    start = stamps[before]
-    span = np.maximum(stamps[after] - start, _STAMP_TOLERANCE)
-    weight = np.minimum(np.maximum(times - start, 0) / span, 1).astype(joints.dtype, copy=False)
-    weight = weight[..., None, None]
-    earlier, later = joints.take(before, axis=0), joints.take(after, axis=0)
+    place = np.interp(times, stamps, _counting(len(stamps).bit_length())[: len(stamps)])
+    before = place.astype(np.intp)
+    weight = (place - before).astype(joints.dtype, copy=False)[..., None, None]
+    earlier, later = joints.take(before, axis=0), joints.take(before + 1, axis=0, mode="clip")
     blended = earlier + (later - earlier) * weight
-    holes = np.isnan(blended)
-    if holes.any():
+    if math.isnan(np.vdot(blended, blended)):  # the quickest way to ask if any is NaN
         # Not 0.5: halfway is common, and rounding in the stamps must not pick the side.
-        np.copyto(blended, np.where(weight < 0.51, earlier, later), where=holes)
+        np.copyto(blended, np.where(weight < 0.51, earlier, later), where=np.isnan(blended))
     return blended
+
+
+@cache
+def _counting(bits: int) -> np.ndarray:
+    return np.arange(2.0**bits)

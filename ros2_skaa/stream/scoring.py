@@ -1,26 +1,29 @@
 """From the network's outputs to probabilities."""
 
+import math
+
 import numpy as np
 
 from ros2_skaa.model.manifest import Calibration
+
+_HIGHEST_LOG_ODDS = np.array([500.0])  # an array, which also widens the logits to float64
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
-def probabilities(log_odds: np.ndarray, acting: np.ndarray, calibration: Calibration) -> np.ndarray:
-    """[B, K] log-odds against "unknown" and [B] acting logits -> [B, K + 2].
+def odds_of(log_odds: np.ndarray) -> list[list[float]]:
+    """As lists: on the few numbers of one frame, Python is quicker than a call to numpy."""
+    return np.exp(np.minimum(log_odds, _HIGHEST_LOG_ODDS)).tolist()
 
-    The last two columns are unknown and idle. Idle does not depend on the list, so adding an
-    action takes probability only from the other actions and from unknown.
+
+def unknown_and_idle(odds: list[float], acting: float, line: Calibration) -> tuple[float, float]:
+    """Their probabilities. Each action's is its odds times that of unknown.
+
+    Idle does not depend on the list, so adding an action takes probability only from the other
+    actions and from unknown.
     """
-    result = np.ones((len(log_odds), log_odds.shape[1] + 2))
-    shares = result[:, :-1]
-    np.exp(np.minimum(log_odds, 500.0), out=result[:, :-2], dtype=float)
     # The floor keeps the listed actions in order while a person is idle.
-    idle_odds = np.exp(np.minimum(-calibration.acting_bias - calibration.acting_scale * acting, 30))
-    active = 1 / (1 + idle_odds.astype(float))
-    shares *= (active / shares.sum(axis=1))[:, None]
-    result[:, -1] = 1 - active
-    return result
+    active = 1 / (1 + math.exp(min(-line.acting_bias - line.acting_scale * acting, 30)))
+    return active / (1 + sum(odds)), 1 - active

@@ -8,10 +8,15 @@ from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.stream.results import Hand, Vector
 
 # Seconds back from now of the poses that `active_hand` takes.
-HAND_LAGS = np.array([0.0, 0.12, 0.5, 1.0, 2.0])
+HAND_LAGS = (0.0, 0.12, 0.5, 1.0, 2.0)
 _PELVIS = BODY15.index("pelvis")
+# For each arm, among all of those poses' joints: its shoulder now, and its wrist at each lag.
 _ARMS = np.array(
-    [BODY15.index(f"{side}_{part}") for side in ("left", "right") for part in ("wrist", "shoulder")]
+    [
+        [BODY15.index(f"{side}_shoulder")]
+        + [BODY15.index(f"{side}_wrist") + 15 * lag for lag in range(len(HAND_LAGS))]
+        for side in ("left", "right")
+    ]
 )
 
 
@@ -23,27 +28,25 @@ def position_of(pose: np.ndarray) -> Vector:
 
 
 def active_hand(poses: np.ndarray, age: float) -> Hand | None:
-    """From the poses at `HAND_LAGS` of a person first seen `age` seconds ago."""
-    left_wrist, left_shoulder, right_wrist, right_shoulder = (
-        poses.take(_ARMS, axis=1).swapaxes(0, 1).tolist()
-    )
-    is_left = _activity(left_wrist, left_shoulder) > _activity(right_wrist, right_shoulder)
-    (x, y, z), (old_x, old_y, old_z) = (left_wrist if is_left else right_wrist)[:2]
+    """From poses that start with those at `HAND_LAGS`, of a person first seen `age` s ago."""
+    left, right = poses.reshape(-1, 3).take(_ARMS, axis=0).tolist()
+    is_left = _activity(*left) > _activity(*right)
+    (x, y, z), (old_x, old_y, old_z) = (left if is_left else right)[1:3]
     if math.isnan(x):
         return None
-    span = min(age, float(HAND_LAGS[1]))
+    span = min(age, HAND_LAGS[1])
     velocity = (0.0, 0.0, 0.0)
     if span > 0 and not math.isnan(old_x):
         velocity = ((x - old_x) / span, (y - old_y) / span, (z - old_z) / span)
     return Hand("left" if is_left else "right", (x, y, z), velocity)
 
 
-def _activity(wrists: list[list[float]], shoulders: list[list[float]]) -> float:
+def _activity(shoulder: list[float], wrist: list[float], *earlier_wrists: list[float]) -> float:
     """How far the wrist has come, plus a little for its height, so that a held-out hand wins."""
-    now = wrists[0]
-    if math.isnan(now[0]):
+    if math.isnan(wrist[0]):
         return -math.inf
-    distances = (math.dist(now, earlier) for earlier in wrists[1:])
-    height = now[2] - shoulders[0][2]
-    travel = sum(distance for distance in distances if distance >= 0)
-    return travel + (-0.5 if math.isnan(height) else height)
+    activity = -0.5 if math.isnan(shoulder[2]) else wrist[2] - shoulder[2]
+    for earlier in earlier_wrists:
+        if not math.isnan(earlier[0]):
+            activity += math.dist(wrist, earlier)
+    return activity

@@ -5,12 +5,12 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.special import expit, softmax
 
 from ros2_skaa import Anticipator
 from ros2_skaa.model.folder import SHIPPED, read_model
 from ros2_skaa.model.torch_backend import TorchBackend
 from ros2_skaa.stream.sampling import lags_in_seconds
-from ros2_skaa.stream.scoring import probabilities
 from ros2_skaa.training.motion_bank import MotionBank
 
 
@@ -26,7 +26,9 @@ def batch_probabilities(track, times):
     vectors = np.stack([model.vocabulary[name] for name in model.manifest.default_actions])
     outputs, line = TorchBackend(model, "cpu")(windows, vectors), model.manifest.calibration
     log_odds = outputs.logits * line.action_scale + line.action_bias
-    return probabilities(log_odds, outputs.state[:, 0], line)
+    acting = expit(outputs.state[:, :1] * line.acting_scale + line.acting_bias)
+    shares = softmax(np.pad(log_odds, [(0, 0), (0, 1)]), axis=1)  # "unknown" has log-odds 0
+    return np.hstack([acting * shares, 1 - acting])
 
 
 def test_stepping_equals_the_batch_computation(anticipator, act, play):

@@ -10,8 +10,8 @@ from ros2_skaa.stream.sampling import Sampler, halving_lags, interpolate, paper_
 
 def test_the_published_sampler_mixes_three_queues_25_25_50():
     sampler = Sampler(Sampling(kind="paper", rate=10, frames=16))
-    times = [sampler.window_times(0.0, (i - 1) / 10, i / 10) for i in range(48)]
-    assert [i for i, window in enumerate(times) if window is not None] == [15, 31, 47]
+    times = [sampler.times(0.0, (i - 1) / 10, i / 10) for i in range(48)]
+    assert [i for i, window in enumerate(times) if len(window)] == [15, 31, 47]
     queues = [np.bincount(np.rint(times[i] * 10).astype(int) // 16).tolist() for i in (15, 31, 47)]
     assert queues == [[16], [8, 8], [4, 4, 8]]
 
@@ -50,5 +50,5 @@ def test_a_history_forgets_nothing_within_its_horizon(seed, step):
     for stamp, pose in zip(stamps, joints, strict=True):
         history.append(stamp, pose)
     times = stamps[-1] - np.linspace(0, 1, 9)
-    np.testing.assert_array_equal(history.at(times), interpolate(stamps, joints, times))
+    np.testing.assert_allclose(history.at(times), interpolate(stamps, joints, times), atol=1e-10)
     assert len(history.last(np.inf).stamps) <= max(64, 1.5 * (2 + 5 / step))
