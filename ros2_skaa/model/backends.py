@@ -20,7 +20,7 @@ _GPU_DEVICE_FILES = ("/dev/nvidiactl", "/dev/nvmap", "/usr/lib/wsl/lib/libcuda.s
 
 
 class Backend(Protocol):
-    """Stateless, and safe to call from several threads."""
+    """Remembers nothing between calls, and is safe to call from several threads."""
 
     device: str
 
@@ -57,10 +57,10 @@ def open_backend(model: ModelFolder, device: Device) -> Backend:
         return OnnxBackend(model)
     obstacle = _cuda_obstacle()
     if obstacle is None:
-        from ros2_skaa.model.torch_backend import TorchBackend
+        from ros2_skaa.model.cuda_backend import CudaBackend
 
         _log.info("running on the GPU")
-        return TorchBackend(model, "cuda")
+        return CudaBackend(model)
     if device == "cuda":
         raise InputError(f"device cuda: {obstacle}")
     _log.warning("this machine has a GPU driver, but %s; running on the CPU", obstacle)

@@ -1,4 +1,4 @@
-"""The GPU's backend."""
+"""Runs a model's weights in eager torch, for a model that has no exported graph yet."""
 
 import numpy as np
 import torch
@@ -12,9 +12,6 @@ class TorchBackend:
     def __init__(self, model: ModelFolder, device: str) -> None:
         self.device = device
         self._network = load_network(model).to(device)
-        # The first call loads CUDA's kernels, which would make the first frame late.
-        standing_in = np.zeros((1, model.manifest.sampling.frames, 15, 3), np.float32)
-        self(standing_in, next(iter(model.vocabulary.values()))[None])
 
     @torch.inference_mode()
     def __call__(self, windows: np.ndarray, vectors: np.ndarray) -> Outputs:

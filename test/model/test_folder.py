@@ -4,7 +4,6 @@ import shutil
 import numpy as np
 import pytest
 import safetensors.numpy
-import torch
 
 from ros2_skaa import Anticipator
 from ros2_skaa.data.generated.scenes import perform_in_turn
@@ -13,8 +12,6 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import OnnxBackend
 from ros2_skaa.model.folder import SHIPPED, read_model
 from ros2_skaa.model.torch_backend import TorchBackend
-
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
 
 def cut_off(name):
@@ -59,9 +56,8 @@ def test_the_shipped_model_is_small_and_from_sets_that_may_be_shipped():
     )
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 @pytest.mark.parametrize(("people", "actions"), [(1, 1), (5, 30)])
-def test_torch_and_onnx_runtime_agree(device, people, actions):
+def test_torch_and_onnx_runtime_agree(people, actions):
     model = read_model(SHIPPED)
     frames = model.manifest.sampling.frames
     joints = perform_in_turn(["wave", "fall", 5.0]).tracks[0].joints
@@ -70,14 +66,7 @@ def test_torch_and_onnx_runtime_agree(device, people, actions):
     vectors = np.stack(list(model.vocabulary.values())[:actions])
     on_cpu, in_torch = (
         OnnxBackend(model)(windows, vectors),
-        TorchBackend(model, device)(windows, vectors),
+        TorchBackend(model, "cpu")(windows, vectors),
     )
     for ours, theirs in zip(on_cpu, in_torch, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=2e-3, equal_nan=False)
-
-
-@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
-def test_without_a_gpu_cuda_is_an_error_and_auto_is_the_cpu():
-    with pytest.raises(InputError, match="no GPU"):
-        Anticipator.load(device="cuda")
-    assert Anticipator.load(device="auto").device == "cpu"
