@@ -100,7 +100,8 @@ class ZeroShotRun:
         self._texts = dict(zip(training.classes, embeddings, strict=True))
 
     def run(self, folder: Path) -> Outcome:
-        cell, test, predicted = self.cell, self.test, {}
+        cell, test = self.cell, self.test
+        predicted: dict[float, np.ndarray] = {}
         for ratios in (
             [(ratio,) for ratio in cell.ratios] if cell.model_per_ratio else [cell.ratios]
         ):

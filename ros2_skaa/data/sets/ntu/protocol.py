@@ -19,7 +19,7 @@ _TRAINING_PEOPLE = {
     *(81, 82, 83, 84, 85, 86, 89, 91, 92, 93, 94, 95, 97, 98, 100, 103),
 }
 # Numbered from 0. Splits 1 to 3 are SMIE's, which the paper follows; most others use SynSE's.
-_UNSEEN = {
+_UNSEEN: dict[str, dict[str, tuple[int, ...]]] = {
     "ntu60": {
         "1": (4, 19, 31, 47, 51),
         "2": (12, 29, 32, 44, 59),

@@ -46,7 +46,8 @@ def parse_skeleton(content: bytes) -> np.ndarray:
     frame_count, at = int(lines[0]), 1
     if frame_count > _MAX_FRAMES:
         raise InputError(f"{frame_count} frames are over the limit of {_MAX_FRAMES}")
-    frames, rows = defaultdict(list), defaultdict(list)  # by body id, which stays text
+    frames: dict[bytes, list[int]] = defaultdict(list)  # by body id, which stays text
+    rows: dict[bytes, list[bytes]] = defaultdict(list)
     for frame in range(frame_count):
         body_count, at = int(lines[at]), at + 1
         for _ in range(body_count):
@@ -79,7 +80,7 @@ def _actors(bodies: list[np.ndarray], frame_count: int) -> np.ndarray:
 
 
 def _seen(body: np.ndarray) -> np.ndarray:
-    return body.any((1, 2))
+    return np.asarray(body.any((1, 2)))
 
 
 def _is_ghost(poses: np.ndarray) -> bool:
