@@ -56,12 +56,14 @@ def write_model(
     stored = {"vocabulary": vectors.half().numpy(), "topics": topics.astype(np.float16)}
     files = {
         folder.WEIGHTS: safetensors.torch.save(network.state_dict()),
-        folder.MOTION_GRAPH: _graph(network, inputs, Outputs._fields),
+        folder.MOTION_GRAPH: graph_of(network, inputs, Outputs._fields),
         folder.VOCABULARY: json.dumps(list(vocabulary), indent=0).encode(),
         folder.VECTORS: safetensors.numpy.save(stored),
     }
     if manifest.architecture.reads_text:
-        files[folder.TEXT_GRAPH] = _graph(text_side, {"text": text[:1].repeat(2, 1)}, ("vectors",))
+        files[folder.TEXT_GRAPH] = graph_of(
+            text_side, {"text": text[:1].repeat(2, 1)}, ("vectors",)
+        )
     checksums = {name: folder.digest(content) for name, content in files.items()}
     manifest = manifest.model_copy(update={"files": checksums})
     files[folder.MANIFEST] = manifest.model_dump_json(indent=1).encode()
@@ -71,7 +73,7 @@ def write_model(
             (draft / name).write_bytes(content)
 
 
-def _graph(module: nn.Module, inputs: dict[str, Tensor], outputs: tuple[str, ...]) -> bytes:
+def graph_of(module: nn.Module, inputs: dict[str, Tensor], outputs: tuple[str, ...]) -> bytes:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)
