@@ -89,7 +89,7 @@ def test_a_model_is_the_old_one_or_the_new_one(tmp_path, monkeypatch):
 
     old = read_model(path := shutil.copytree(SHIPPED, tmp_path / "model"))
     network, words = load_network(old), {"new": np.ones(old.manifest.text_width, np.float32)}
-    monkeypatch.setattr(export, "graph_of", lambda *_: b"exporting takes seconds and writes nothing")
+    monkeypatch.setattr(export, "graph_of", lambda *_: b"exporting is slow, and writes nothing")
 
     def write():
         torch.set_num_threads(1)  # OpenMP's threads do not survive a fork
