@@ -1,0 +1,142 @@
+"""Times the node from outside, beside a bare rclpy echo. It runs in a sourced workspace."""
+
+import itertools
+import math
+import os
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import rclpy
+from ament_index_python.packages import get_package_prefix
+from rclpy.executors import SingleThreadedExecutor
+from ros2_skaa.msg import PredictionArray, SkeletonArray
+
+from benchmarks.speed.timing import RATE, crowd
+from ros2_skaa.formats import messages
+from ros2_skaa.skeleton.recording import Frame
+
+SECONDS = 40
+STARTS = 5
+_NUMBERS = itertools.count()
+
+
+class Contender:
+    """A process that answers skeletons, and a client that times it."""
+
+    def __init__(self, name: str, command: list[str], answer: type, topic: str) -> None:
+        self.name = name
+        namespace = f"/benchmark_{os.getpid()}_{next(_NUMBERS)}"
+        self._node = rclpy.create_node("client", namespace=namespace)
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self._node)
+        self._publisher = self._node.create_publisher(SkeletonArray, "skeletons", 10)
+        self._answers: list[tuple[float, object]] = []
+        self._node.create_subscription(answer, topic, self._on_answer, 10)
+        self._frames = itertools.count()
+        began = time.perf_counter()
+        arguments = ["--ros-args", "-r", f"__ns:={namespace}", "--log-level", "warn"]
+        self._process = subprocess.Popen([*command, *arguments])
+        while math.isinf(self.round_trip(crowd(0, 1), timeout=1 / RATE)):
+            if self._process.poll() is not None or time.perf_counter() > began + 60:
+                self.close()
+                sys.exit(f"{name} does not answer")
+        self.start_seconds = time.perf_counter() - began
+
+    def round_trip(self, people: dict[str, np.ndarray], timeout: float = 1.0) -> float:
+        """Seconds until the answer arrives; infinity if it does not."""
+        message = messages.frame_to_message(Frame(next(self._frames) / RATE, people))
+        data = messages.encode(message)
+        stamp = messages.stamp_of(message.header)
+        self._answers.clear()
+        start = time.perf_counter()
+        self._publisher.publish(data)
+        while time.perf_counter() < start + timeout:
+            self._executor.spin_once(timeout)
+            for arrival, answer in self._answers:
+                if answer.people and messages.stamp_of(answer.header) == stamp:
+                    return arrival - start
+        return math.inf
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self) -> float:
+        pages = int(Path(f"/proc/{self._process.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def close(self) -> None:
+        self._process.terminate()
+        self._process.wait()
+        self._node.destroy_node()
+
+    def _on_answer(self, answer: object) -> None:
+        self._answers.append((time.perf_counter(), answer))
+
+
+def echo() -> Contender:
+    command = [sys.executable, "-m", "benchmarks.speed.echo"]
+    return Contender("echo", command, SkeletonArray, "answers")
+
+
+def anticipation() -> Contender:
+    node = Path(get_package_prefix("ros2_skaa"), "lib", "ros2_skaa", "anticipation")
+    model, device = sys.argv[2:]
+    command = [str(node), "--ros-args", "-p", f"model:={model}", "-p", f"device:={device}"]
+    return Contender("anticipation", command, PredictionArray, "predictions")
+
+
+def compare(contenders: list[Contender], people: int) -> None:
+    """Each gets every frame in turn, so that both meet the same load."""
+    trips = {contender: [] for contender in contenders}
+    cpu = {contender: contender.cpu_seconds() for contender in contenders}
+    for frame in range(SECONDS * RATE):
+        for contender in contenders:
+            trips[contender].append(contender.round_trip(crowd(frame, people)))
+            time.sleep(max(1 / RATE / len(contenders) - trips[contender][-1], 0))
+    percentiles = {c: np.percentile(trips[c], [50, 99], method="higher") for c in contenders}
+    for contender in contenders:
+        p50, p99 = percentiles[contender] * 1e3
+        ratios = percentiles[contender] / percentiles[contenders[0]]
+        share = (contender.cpu_seconds() - cpu[contender]) / SECONDS
+        print(
+            f"  people {people}  {contender.name:13} p50 {p50:5.2f} ms ({ratios[0]:.2f}x)  "
+            f"p99 {p99:5.2f} ms ({ratios[1]:.2f}x)  {share:.1%} of a core  "
+            f"{contender.megabytes():.0f} MB"
+        )
+
+
+def latency() -> None:
+    for start in (echo, anticipation):
+        seconds = []
+        for _ in range(STARTS):
+            with closing(start()) as contender:
+                seconds.append(contender.start_seconds)
+        print(
+            f"  start to first answer, {contender.name}: median {np.median(seconds):.2f} s, "
+            f"slowest {max(seconds):.2f} s"
+        )
+    with closing(echo()) as theirs, closing(anticipation()) as ours:
+        for people in (1, 4):
+            compare([theirs, ours], people)
+
+
+def endurance() -> None:
+    """A million frames of four people, one of whom gives way to a new id every 100 frames."""
+    with closing(anticipation()) as node:
+        unanswered = 0
+        for frame in range(1, 1_000_001):
+            poses = enumerate(crowd(frame, 4).values())
+            people = {f"{n}.{(frame + 100 * n) // 400}": pose for n, pose in poses}
+            unanswered += math.isinf(node.round_trip(people))
+            if frame in (10_000, 100_000, 500_000, 1_000_000):
+                print(f"  {frame:9,} frames  {node.megabytes():.1f} MB  {unanswered} unanswered")
+
+
+if __name__ == "__main__":
+    rclpy.init()
+    {"latency": latency, "endurance": endurance}[sys.argv[1]]()

@@ -1,0 +1,66 @@
+"""Processor time and peak memory of the commands, as whole processes, on one person at 30 Hz."""
+
+import subprocess
+import sys
+import tempfile
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.speed.timing import LAP, POSES, RATE
+from ros2_skaa.formats.label_csv import write_labels
+from ros2_skaa.formats.recordings import write_recording
+from ros2_skaa.skeleton.recording import Track
+
+LAP_SECONDS = len(POSES) / RATE
+JOBS = [
+    "convert in.mcap out.csv",
+    "convert out.csv out.db3",
+    f"convert in.npy from_array.mcap --rate {RATE}",
+    "convert cut.mcap from_cut.mcap",
+    "predict in.mcap",
+    "predict in.mcap --json",
+    "view in.mcap",
+    "evaluate in.mcap",
+    "teach wave in.mcap --start 1 --end 4",
+]
+# A child's peak memory starts from its parent's, so a small process starts each command.
+LAUNCHER = """import resource, subprocess, sys
+subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+"""
+
+
+def write_inputs(folder: Path, minutes: float) -> None:
+    count = int(minutes * 60 * RATE)
+    joints = np.resize(POSES, (count, *POSES.shape[1:]))
+    np.save(folder / "in.npy", joints)
+    write_recording(folder / "in.mcap", Track(np.arange(count) / RATE, joints).frames())
+    (folder / "cut.mcap").write_bytes((folder / "in.mcap").read_bytes()[:-1000])
+    labels = [
+        replace(label, start=label.start + lap * LAP_SECONDS, end=label.end + lap * LAP_SECONDS)
+        for lap in range(count // len(POSES))
+        for label in LAP.labels
+    ]
+    write_labels(folder / "in.labels.csv", labels)
+
+
+def run(options: Namespace) -> None:
+    for minutes in options.minutes:
+        with tempfile.TemporaryDirectory() as scratch:
+            write_inputs(Path(scratch), minutes)
+            for job in JOBS:
+                command = [sys.executable, "-c", LAUNCHER, "-m", "ros2_skaa.cli", *job.split()]
+                if not job.startswith("convert"):
+                    command += ["--model", options.model]
+                if not job.startswith(("convert", "teach")):
+                    command += ["--device", options.device]
+                cost = subprocess.check_output(command, cwd=scratch)
+                seconds, megabytes = map(float, cost.split())
+                print(
+                    f"  {minutes:3g} min  {job:42} {seconds:6.2f} s "
+                    f"{minutes * 60 / seconds:5.0f}x real time {megabytes:5.0f} MB"
+                )
