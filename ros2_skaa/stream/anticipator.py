@@ -170,9 +170,9 @@ class Anticipator:
                 windows.append(window)
         if due:
             log_odds, outputs = actions.log_odds(self._backend, np.array(windows, np.float32))
-            answers = zip(due, odds_of(log_odds), outputs.state.tolist(), strict=True)
-            for person, odds, state in answers:
-                person.take_scores(odds, state, self._manifest)
+            odds, states = odds_of(log_odds), outputs.state.tolist()
+            for row, person in enumerate(due):
+                person.take_scores(odds[row], states[row], self._manifest)
         for name in poses:
             person = self._people[name]
             prediction = person.predict(actions)

@@ -10,9 +10,9 @@ from ros2_skaa.stream.action_list import ActionList
 from ros2_skaa.stream.decisions import Decider
 from ros2_skaa.stream.history import History
 from ros2_skaa.stream.poses import UpAxisWatch
-from ros2_skaa.stream.results import Event, Hand, Prediction, Vector
+from ros2_skaa.stream.results import IDLE, UNKNOWN, Event, Hand, Prediction, Vector
 from ros2_skaa.stream.sampling import Sampler
-from ros2_skaa.stream.scoring import unknown_and_idle
+from ros2_skaa.stream.scoring import total_of, unknown_and_idle
 from ros2_skaa.stream.whereabouts import HAND_LAGS, active_hand, position_of
 
 TEACHABLE_SECONDS = 10.0
@@ -33,7 +33,9 @@ class Person:
         self._hand: Hand | None = None
         self._origin = self._position
         self._origin_of_joints = np.zeros((15, 3))  # subtracting a [3] takes three times as long
-        self._average: list[float] = []  # of the probabilities, as `ActionList.labels`
+        # The averaged probabilities. A person starts idle, so one frame cannot start an event.
+        self._scores: np.ndarray | None = None
+        self._unknown, self._idle = 0.0, 1.0
         self._timing = (0.0, 0.0)
 
     def observe(self, stamp: float, pose: np.ndarray) -> np.ndarray | None:
@@ -50,56 +52,64 @@ class Person:
             self._origin = self._origin_of_joints[:] = self._position
         return poses[len(HAND_LAGS) :] - self._origin_of_joints
 
-    def take_scores(self, odds: list[float], state: list[float], manifest: Manifest) -> None:
+    def take_scores(self, odds: np.ndarray, state: list[float], manifest: Manifest) -> None:
         acting, progress_logit, log_remaining = state
         smoothing = manifest.decision.smoothing
         if self._sampler.in_groups:
-            weight = 0.5 if self._average else 1.0
+            weight = 1.0 if self._scores is None else 0.5
         elif smoothing == 0:
             weight = 1.0
         else:
             weight = -math.expm1(-max(self._elapsed, 1e-3) / smoothing)
-        # A person starts idle, so that one frame alone cannot start an event.
-        before = self._average or [0.0] * (len(odds) + 1) + [1.0]
-        unknown, idle = unknown_and_idle(odds, acting, manifest.calibration)
+        unknown, idle = unknown_and_idle(total_of(odds), acting, manifest.calibration)
         kept, gain = 1 - weight, weight * unknown
-        self._average = [kept * old + gain * new for old, new in zip(before, odds, strict=False)]
-        self._average += kept * before[-2] + gain, kept * before[-1] + weight * idle
+        scores = odds * gain
+        if self._scores is not None:
+            scores += self._scores * kept
+        self._scores = scores
+        self._unknown, self._idle = kept * self._unknown + gain, kept * self._idle + weight * idle
         remaining = math.expm1(min(max(log_remaining, 0.0), 5.0))
         self._timing = (0.5 + 0.5 * math.tanh(progress_logit / 2), remaining)
 
     def predict(self, actions: ActionList) -> Prediction | None:
-        values = self._average
-        if not values:
+        if self._scores is None:
             return None
-        best = values.index(max(values))
-        is_action = best < len(actions.names)
-        progress, remaining = self._timing if is_action else (0.0, 0.0)
+        scores = self._scores.tolist()
+        label, confidence = (
+            (IDLE, self._idle) if self._idle > self._unknown else (UNKNOWN, self._unknown)
+        )
+        origin, timing = None, (0.0, 0.0)
+        if scores and scores[best := self._scores.argmax()] >= confidence:
+            action = actions.actions[best]
+            label, confidence, origin, timing = (
+                action.name,
+                scores[best],
+                action.origin,
+                self._timing,
+            )
         self.latest = Prediction(
-            label=actions.labels[best],
-            confidence=values[best],
-            origin=actions.actions[best].origin if is_action else None,
-            scores=dict(zip(actions.names, values, strict=False)),
-            idle=values[-1],
-            unknown=values[-2],
-            position=self._position,
-            progress=progress,
-            seconds_remaining=remaining,
-            hand=self._hand,
+            label,
+            confidence,
+            origin,
+            dict(zip(actions.names, scores, strict=True)),
+            self._idle,
+            self._unknown,
+            self._position,
+            *timing,
+            self._hand,
         )
         return self.latest
 
     def change_list(self, stamp: float, old: ActionList, new: ActionList) -> list[Event]:
         """Actions that stay keep their probability and their open event."""
-        if self._average:
+        if self._scores is not None:
             kept = {
                 name: probability
-                for name, probability in zip(old.names, self._average, strict=False)
+                for name, probability in zip(old.names, self._scores.tolist(), strict=True)
                 if new.has_unchanged(old.listed[name])
             }
-            idle = self._average[-1]
-            unknown = max(1 - idle - sum(kept.values()), 0.0)
-            self._average = [*(kept.get(name, 0.0) for name in new.names), unknown, idle]
+            self._scores = np.array([kept.get(name, 0.0) for name in new.names], float)
+            self._unknown = max(1 - self._idle - sum(kept.values()), 0.0)
         if self.decider.survives(new):
             return []
         return self.decider.close(stamp, self.latest, "list changed")

@@ -74,11 +74,15 @@ def interpolate(stamps: np.ndarray, joints: np.ndarray, times: np.ndarray) -> np
     around a time has is taken from the nearer frame.
     """
     place = np.interp(times, stamps, _counting(len(stamps).bit_length())[: len(stamps)])
-    before = place.astype(np.intp)
-    weight = (place - before).astype(joints.dtype, copy=False)[..., None, None]
-    earlier, later = joints.take(before, axis=0), joints.take(before + 1, axis=0, mode="clip")
-    blended = earlier + (later - earlier) * weight
-    if math.isnan(np.vdot(blended, blended)):  # the quickest way to ask if any is NaN
+    weight, whole = np.modf(place)
+    weight, before = weight.astype(joints.dtype, copy=False)[..., None, None], whole.astype(np.intp)
+    following = joints[1:] if len(joints) > 1 else joints
+    earlier, later = joints.take(before, 0), following.take(before, 0, None, "clip")
+    blended = later - earlier
+    blended *= weight
+    blended += earlier
+    flat = blended.ravel()
+    if math.isnan(flat.dot(flat)):  # the quickest way to ask if any is NaN
         # Not 0.5: halfway is common, and rounding in the stamps must not pick the side.
         np.copyto(blended, np.where(weight < 0.51, earlier, later), where=np.isnan(blended))
     return blended

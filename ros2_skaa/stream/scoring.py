@@ -1,24 +1,30 @@
 """From the network's outputs to probabilities."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from ros2_skaa.model.manifest import Calibration
 
-_HIGHEST_LOG_ODDS = np.array([500.0])  # an array, which also widens the logits to float64
+_HIGHEST_LOG_ODDS = np.array(500.0)
+_ones = lru_cache(maxsize=8)(np.ones)
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
-def odds_of(log_odds: np.ndarray) -> list[list[float]]:
-    """As lists: on the few numbers of one frame, Python is quicker than a call to numpy."""
-    return np.exp(np.minimum(log_odds, _HIGHEST_LOG_ODDS)).tolist()
+def odds_of(log_odds: np.ndarray) -> np.ndarray:
+    return np.exp(np.minimum(log_odds.astype(float), _HIGHEST_LOG_ODDS))
 
 
-def unknown_and_idle(odds: list[float], acting: float, line: Calibration) -> tuple[float, float]:
+def total_of(odds: np.ndarray) -> float:
+    """Not `sum`, which takes several times as long on so few numbers."""
+    return float(odds.dot(_ones(len(odds))))
+
+
+def unknown_and_idle(total_odds: float, acting: float, line: Calibration) -> tuple[float, float]:
     """Their probabilities. Each action's is its odds times that of unknown.
 
     Idle does not depend on the list, so adding an action takes probability only from the other
@@ -26,4 +32,4 @@ def unknown_and_idle(odds: list[float], acting: float, line: Calibration) -> tup
     """
     # The floor keeps the listed actions in order while a person is idle.
     active = 1 / (1 + math.exp(min(-line.acting_bias - line.acting_scale * acting, 30)))
-    return active / (1 + sum(odds)), 1 - active
+    return active / (1 + total_odds), 1 - active
