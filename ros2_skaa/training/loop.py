@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict, Field
+from pytorch_optimizer import SOAP
 from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
@@ -35,6 +36,7 @@ class LoopSettings(BaseModel):
     learning_rate: float = Field(1e-3, gt=0)
     min_learning_rate: float = Field(0.0, ge=0)
     weight_decay: float = Field(0.0, ge=0, description="AdamW's, on matrices only; 0 gives Adam")
+    optimizer: Literal["adam", "soap"] = Field("adam", description="soap suits large batches")
     schedule: Literal["cosine", "plateau"] = "cosine"
     warmup_steps: int = Field(0, ge=0)
     plateau_patience: int = Field(5, ge=0, description="validations before the rate is halved")
@@ -111,6 +113,18 @@ def fit(
     return worker.leads
 
 
+def _optimizer(objective: nn.Module, settings: LoopSettings) -> torch.optim.Optimizer:
+    trained = [weight for weight in objective.parameters() if weight.requires_grad]
+    groups = [
+        {"params": [w for w in trained if w.ndim > 1], "weight_decay": settings.weight_decay},
+        {"params": [w for w in trained if w.ndim <= 1], "weight_decay": 0.0},
+    ]
+    if settings.optimizer == "adam":
+        return torch.optim.AdamW(groups, settings.learning_rate, fused=True)
+    # Joints and frames are strongly correlated, which Adam's steps do not allow for and SOAP's do.
+    return SOAP(groups, settings.learning_rate, betas=(0.9, 0.97), precondition_frequency=30)
+
+
 class _Run:
     """Everything that a checkpoint holds, and the operations that change it."""
 
@@ -129,12 +143,7 @@ class _Run:
         self.parallel = worker.parallel(objective)
         self.half = worker.half_precision if settings.precision == "auto" else None
         self.scaler = torch.GradScaler(worker.device.type, enabled=self.half == torch.float16)
-        trained = [weight for weight in objective.parameters() if weight.requires_grad]
-        groups = [
-            {"params": [w for w in trained if w.ndim > 1], "weight_decay": settings.weight_decay},
-            {"params": [w for w in trained if w.ndim <= 1], "weight_decay": 0.0},
-        ]
-        self.optimizer = torch.optim.AdamW(groups, settings.learning_rate, fused=True)
+        self.optimizer = _optimizer(objective, settings)
 
     def learning_rate(self, step: int) -> float:
         settings = self.settings

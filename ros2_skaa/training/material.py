@@ -51,6 +51,8 @@ def add_clips(material: Material, recipe: Recipe, source: SetSource, clips: list
     held_out = set(map(str, source.validation))
     if absent := (wanted | held_out) - present:
         raise InputError(f"{source.name} has no subject {', '.join(sorted(absent))}")
+    if recipe.leave_out:  # a clip with no label may show anything
+        clips = [clip for clip in clips if clip.labels]
     reads_text = recipe.architecture.reads_text
     for subjects, pools in (
         (wanted - held_out, material.training),

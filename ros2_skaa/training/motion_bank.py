@@ -11,6 +11,7 @@ from ros2_skaa.stream.sampling import interpolate
 _LEFT, _RIGHT = BODY15.index("left_shoulder"), BODY15.index("right_shoulder")
 _HEAD, _ANKLE = BODY15.index("head"), BODY15.index("left_ankle")
 _KNEE, _HIP = BODY15.index("left_knee"), BODY15.index("left_hip")
+_REPEATS = 0.25  # the share of borrowed pasts that are the same action, so that progress restarts
 
 
 class MotionBank:
@@ -49,7 +50,8 @@ class MotionBank:
 
         In a stream an action follows other motion, which a clip alone never shows.
         """
-        lenders = rng.choice(self._lenders, len(tracks))
+        repeats = (rng.random(len(tracks)) < _REPEATS) & _is_standing(self._last[tracks])
+        lenders = np.where(repeats, tracks, rng.choice(self._lenders, len(tracks)))
         pause = rng.exponential(0.5, (len(tracks), 1))
         ends = (self._origins + self._durations)[lenders, None]
         before = self.poses(

@@ -36,6 +36,7 @@ class Augmentation(Strict):
     tilt: float = Field(8.0, ge=0, le=45, description="standard deviation, degrees")
     shape: float = Field(1.0, ge=0, le=3, description="strength of changes to the body's shape")
     noise: float = Field(0.01, ge=0, le=0.1, description="typical joint noise, metres")
+    drift: float = Field(0.008, ge=0, le=0.1, description="lasting joint error, metres a frame")
     hidden: float = Field(0.15, ge=0, le=1, description="probability that the legs are hidden")
     borrowed_past: float = Field(0.5, ge=0, le=1, description="of clips get another's as history")
 

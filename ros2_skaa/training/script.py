@@ -1,6 +1,8 @@
 """The words of a corpus: every text that an episode may be paired with, numbered and embedded."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import combinations, product
 
 import numpy as np
 
@@ -81,14 +83,31 @@ class Script:
         return [number for number in map(self._number, forms) if number != NONE]
 
     def _related(self, concepts: list[tuple[str, ...]]) -> np.ndarray:
-        """[concept, concept]: whether the two may be one action. The nameless concept is first."""
+        """[concept, concept]: whether the second's names may be true of the first's motion.
+
+        The nameless concept is first.
+        """
         owners = np.array([index for index, names in enumerate(concepts) for _ in names], int)
         numbers = np.array([self._number(name) for names in concepts for name in names], int)
         owners, vectors = owners[numbers != NONE], self.embeddings[numbers[numbers != NONE]]
         first, second = np.nonzero(vectors @ vectors.T > _SYNONYMS)
         related = np.zeros((len(concepts), len(concepts)), bool)
         related[owners[first], owners[second]] = True
+        if self._reads_text:
+            for special, general in _kinds(concepts):
+                related[special, general] = True
         return related
+
+
+def _kinds(concepts: list[tuple[str, ...]]) -> Iterable[tuple[int, int]]:
+    """Pairs in which one name holds another whole: to "trip and fall" is also to "fall"."""
+    owners = defaultdict(list)
+    for index, names in enumerate(concepts):
+        for name in names:
+            owners[tuple(plain(name).split())].append(index)
+    for words, specials in owners.items():
+        for start, end in combinations(range(len(words) + 1), 2):
+            yield from product(specials, owners.get(words[start:end], ()))
 
 
 def _sided_names(corpus: Corpus) -> Iterable[str]:

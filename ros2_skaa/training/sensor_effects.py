@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.training.recipe import Augmentation
 
+_PELVIS, _NECK = BODY15.index("pelvis"), BODY15.index("neck")
+
 
 def _by_part(default: float, **values: float) -> Tensor:
     return torch.tensor([values.get(joint.split("_")[-1], default) for joint in BODY15.joints])
@@ -41,10 +43,12 @@ class SensorEffects(nn.Module):
 
     def forward(self, windows: Tensor, held: Tensor) -> Tensor:
         """`held` counts the oldest frames that repeat one frame, and so share its noise."""
-        missing = windows[..., 0].isnan() | self._dropouts(windows)
         joints = self._reshaped(windows.nan_to_num())
+        confusion = self._confusion(joints)
+        missing = windows[..., 0].isnan() | self._dropouts(windows, confusion)
         joints = (joints.flatten(1, 2) @ self._view(windows)).view_as(windows)
-        joints = (joints + self._noise(windows)).masked_fill_(missing[..., None], math.nan)
+        joints = joints + self._noise(windows) + self._drift(windows, confusion)
+        joints.masked_fill_(missing[..., None], math.nan)
         frames = torch.arange(windows.shape[1], device=windows.device)
         source = torch.maximum(frames, held[:, None] - 1)
         return joints[torch.arange(len(joints), device=windows.device)[:, None], source]
@@ -90,7 +94,21 @@ class SensorEffects(nn.Module):
         )
         return noise + wander * wanders * self._settings.noise
 
-    def _dropouts(self, like: Tensor) -> Tensor:
+    def _confusion(self, joints: Tensor) -> Tensor:
+        """[B, T, 1], from 0 to 1. Trackers are made for upright people, and fail on the rest."""
+        spine = joints[:, :, _NECK] - joints[:, :, _PELVIS]
+        is_level = spine[..., 2:] < 0.5 * spine.norm(dim=-1, keepdim=True)
+        return is_level * joints.new_empty(len(joints), 1, 1).uniform_(-0.5, 1).relu()
+
+    def _drift(self, like: Tensor, confusion: Tensor) -> Tensor:
+        """Errors that last: each joint strays along one line, as a guess at its depth does."""
+        count, frames = like.shape[:2]
+        level = like.new_empty(count, 1, 1).uniform_(-2, 1).relu() + 2 * confusion
+        steps = like.new_empty(count, frames, 15).normal_() * (level * self._settings.drift)
+        lines = like.new_empty(count, 1, 15, 3).normal_() * self.noisiness[:, None]
+        return steps.cumsum(1)[..., None] * lines
+
+    def _dropouts(self, like: Tensor, confusion: Tensor) -> Tensor:
         count, frames, chance = *like.shape[:2], self._settings.hidden
 
         def uniform(*shape: int) -> Tensor:
@@ -101,4 +119,5 @@ class SensorEffects(nn.Module):
         lost = (uniform(1, 15) < chance / 15) & (
             uniform(frames, 1).sort(1).values > uniform(1, 1) - 0.5
         )
-        return covered | flickers | lost
+        confused = uniform(1, 15) * (0.5 + uniform(frames, 1)) < 2 * chance * confusion
+        return covered | flickers | lost | confused

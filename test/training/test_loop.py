@@ -57,8 +57,9 @@ def test_it_learns_repeatably_and_logs_curves(tmp_path):
     assert rates[-1] < 0.001
 
 
-def test_an_interrupted_run_resumes_exactly(tmp_path):
-    asked = []
+@pytest.mark.parametrize("optimizer", ["adam", "soap"])
+def test_an_interrupted_run_resumes_exactly(tmp_path, optimizer):
+    asked, settings = [], SETTINGS.model_copy(update={"optimizer": optimizer})
 
     def interrupted(step, rank, world_size):
         asked.append(step)
@@ -67,10 +68,10 @@ def test_an_interrupted_run_resumes_exactly(tmp_path):
         return batches(step, rank, world_size)
 
     with pytest.raises(KeyboardInterrupt):
-        weights_after(tmp_path / "a", make_batch=interrupted)
-    resumed = weights_after(tmp_path / "a", make_batch=interrupted)
+        weights_after(tmp_path / "a", settings, make_batch=interrupted)
+    resumed = weights_after(tmp_path / "a", settings, make_batch=interrupted)
     assert asked[19:] == list(range(14, 30))
-    assert torch.equal(resumed, weights_after(tmp_path / "b"))
+    assert torch.equal(resumed, weights_after(tmp_path / "b", settings))
 
 
 def test_another_configs_or_a_damaged_checkpoint_is_refused(tmp_path):
