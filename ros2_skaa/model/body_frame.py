@@ -73,7 +73,8 @@ class BodyFrame(nn.Module):
     def forward(self, windows: Tensor) -> tuple[Tensor, Tensor]:
         """[B, T, 15, 3] with NaN -> joints with 0 for the missing, and [B, T, 15] presence."""
         grid = (len(BODY15.joints), windows.shape[1])
-        points = windows.permute(0, 3, 2, 1).flatten(2)
+        # ONNX Runtime moves one axis quickly and two slowly, so this is not one `permute`.
+        points = windows.flatten(2).mT.unflatten(1, (-1, 3)).transpose(1, 2).flatten(2)
         missing = points.sum(1, keepdim=True).isnan()
         present = (~missing).to(windows.dtype)
         points = torch.where(missing, 0.0, points)
