@@ -1,6 +1,6 @@
 """The accuracy of a model that reads text, on real recordings that it was not trained on.
 
-    python -m benchmarks.accuracy names taught pairs hidden-legs gestures unlisted
+    python -m benchmarks.accuracy names taught pairs hidden-legs gestures degraded unlisted
 
 Every figure comes from `Anticipator.step`.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.degradations import DEGRADATIONS
 from ros2_skaa import Anticipator
 from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.sets import load_set
@@ -172,6 +173,13 @@ def gestures(anticipator: Anticipator) -> Rows:
     yield "msrc12", rounded(score_events(traces, allowance=0).figures() | errors, 3)
 
 
+def degraded(anticipator: Anticipator) -> Rows:
+    anticipator.set_actions({name: [name, text] for name, text in GESTURES.items()})
+    for name, degrade in ({"as recorded": lambda track: track} | DEGRADATIONS).items():
+        traces = (replay(anticipator, degrade(c.tracks[0]), c.labels) for c in clips_of("msrc12"))
+        yield name, {"f1": round(score_events(traces, allowance=0).figures()["f1"], 3)}
+
+
 def unlisted(anticipator: Anticipator) -> Rows:
     anticipator.set_actions({action: [] for action in anticipator.default_actions})
     for name, classes in UNLISTED.items():
@@ -186,7 +194,7 @@ def unlisted(anticipator: Anticipator) -> Rows:
 def main() -> None:
     measures = {
         m.__name__.replace("_", "-"): m
-        for m in (names, taught, pairs, hidden_legs, gestures, unlisted)
+        for m in (names, taught, pairs, hidden_legs, gestures, degraded, unlisted)
     }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter

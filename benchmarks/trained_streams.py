@@ -6,6 +6,7 @@ python -m benchmarks.trained_streams config/recipes/utkinect.yaml
 import argparse
 from pathlib import Path
 
+from benchmarks.degradations import DEGRADATIONS
 from ros2_skaa import Anticipator
 from ros2_skaa.data.sets import load_set
 from ros2_skaa.evaluation.replay import replay
@@ -33,6 +34,9 @@ def measure(recipe: Recipe, seed: int) -> dict[str, float]:
     figures["f1 without walk"] = score_events(traces, ignored=["walk"]).figures()["f1"]
     for kind, frames in confidences(traces).items():
         figures[f"calibration error, {kind} frames"] = calibration_error(*frames)
+    for name, degrade in DEGRADATIONS.items():
+        worse = (replay(anticipator, degrade(clip.tracks[0]), clip.labels) for clip in clips)
+        figures[f"f1 with {name}"] = score_events(worse).figures()["f1"]
     return figures
 
 

@@ -6,7 +6,12 @@ sets:
   - {name: kard, labelling: trimmed, share: 5, validation: [10]}
   - {name: nw_ucla, labelling: trimmed, share: 6, validation: [10]}
   - {name: utkinect, labelling: partial, share: 4, validation: [9]}
-  - {name: sbu, labelling: trimmed, share: 3}
+  - name: sbu
+    labelling: trimmed
+    share: 3
+    # People 1 and 7 are left for benchmarks/hand_over.py.
+    subjects: [s02s03, s02s06, s03s02, s03s04, s03s05, s03s06, s04s02, s04s03, s04s06, s05s02,
+               s05s03, s06s02, s06s03, s06s04]
   - {name: cmu, labelling: untimed, share: 15, domain: mocap}
 generated: {repeats: 24, improvised: 2000, idle: 2500, share: 58}
 default_actions:
@@ -30,17 +35,22 @@ default_actions:
   - clap
   - jump
   - cross arms
-architecture: {encoder: mirror_mlp, head: contrastive}
-losses: {captions: 5.0}
+architecture:
+  encoder: mirror_mlp
+  encoder_options: {dropout: 0.05}
+  head: contrastive
+  head_options: {dropout: 0.04}
+losses: {captions: 5.0, foreign_names: 0.003}
 # Chosen on the validation people.
 calibration: {taught_scale: 40, taught_bias: -37.1}
 decision: {threshold: 0.75}
-batch: 256
+batch: 1024
 loop:
-  steps: 22000
-  learning_rate: 0.002
-  warmup_steps: 200
+  steps: 4800
+  optimizer: soap
+  learning_rate: 0.008
+  warmup_steps: 100
   weight_decay: 0.05
   clip_norm: 3.0
-  checkpoint_every: 1000
-  validate_every: 1000
+  checkpoint_every: 400
+  validate_every: 800

@@ -13,7 +13,7 @@ from ros2_skaa.data.generated.lexicon import load_lexicon
 
 _RATES = (15.0, 15.0, 15.0, 10.0, 7.0)  # slow cameras blur fast motion
 _DESCRIBED = 4  # performances of each action that keep their sentence, as embedding it is slow
-_FAVOUR = 8  # times as many performances of the actions that matter most
+_FAVOUR = 24  # times as many performances of the actions that matter most
 _IDLE_SECONDS = 8.0
 
 
@@ -33,7 +33,7 @@ def lexicon_episodes(
             performance = scenes.perform(entry, rng, rate=rng.choice(_RATES))
             if _does_what_is_left_out(performance, is_left_out):
                 continue
-            description = performance.description if index < _DESCRIBED * favour else ""
+            description = performance.description if index < _DESCRIBED * favour**0.5 else ""
             description = without_sides(description) if index % 2 else description
             yield from _episodes(performance, Meaning(entry.names, description))
 

@@ -18,7 +18,7 @@ LONGEST_EXAMPLE = 60.0  # seconds
 _MOST_FRAMES = 20_000
 _SHORTEST_EXAMPLE = 0.2  # seconds
 _WINDOWS = 36  # looked at in each example
-_PHASES = 4  # prototypes kept of each example
+_PHASES = 8  # prototypes kept of each example
 
 
 def checked_examples(name: str, examples: Sequence[tuple[Any, Any]]) -> list[Track]:

@@ -221,15 +221,15 @@ def route(start: str, end: str) -> tuple[str, ...]:
 FALLS = {
     "forward": (
         "fall forward to the floor|topple face down",
-        ("prone", "fours prone", "kneel prone"),
+        ("prone", "fours prone", "kneel prone", "squat fours prone", "fours flank"),
     ),
     "backward": (
         "fall backward to the floor|topple onto the back",
-        ("lie", "floorsit lie", "floorsit hook", "floorsit curl"),
+        ("lie", "floorsit lie", "floorsit hook", "floorsit curl", "squat floorsit lie"),
     ),
     "sideways": (
         "fall to the floor on the {side} side|topple over to the {side}",
-        ("flank", "flank", "squat flank"),
+        ("flank", "flank", "squat flank", "fours flank"),
     ),
     "limp": (
         "collapse to the floor|crumple to the ground",

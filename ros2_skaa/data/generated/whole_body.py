@@ -75,15 +75,17 @@ def fall(limbs: Limbs, clause: Clause, start: float, pace: float) -> float:
     for channel in (ch.BEND, ch.CROUCH, ch.LEAN, ch.TOES):
         timeline.move(start + 0.2, 0.8 * pace, channel, 0.0)
     end = start
+    resistance = rng.uniform(1, 1.6) if len(stages) > 1 else 1  # of someone who breaks their fall
     for stage in stages:
         drop = abs(timeline.pose[ch.PELVIS][2] - POSTURES[stage].pelvis[2] / 100)
         # Toppling takes two to three times as long as a free fall of the same height.
         seconds = pace**0.7 * rng.uniform(1.6, 2.6) * math.sqrt(2 * max(drop, 0.35) / _GRAVITY)
+        seconds *= resistance
         take_posture(limbs, stage, start, seconds, falling=True)
         end = start + seconds
         start += 0.5 * seconds
     _sprawl(limbs, end)
-    return end + 0.15
+    return end + 0.8  # a fall is surest just after the impact, so it must still be one then
 
 
 def _sprawl(limbs: Limbs, impact: float) -> None:
