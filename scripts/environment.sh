@@ -13,6 +13,9 @@ ros_wheels=(
 
 say() { echo "==> $*" >&2; }
 
+# The wheels exist for x86-64 only.
+has_ros() { [[ -n ${ROS_DISTRO:-} || $(uname -m) == x86_64 ]]; }
+
 install_system_packages() {
   # pyrealsense2 links against libusb and libudev.
   local needed=(cmake g++ make python3 python3-dev python3-venv libusb-1.0-0 libudev1 "$@")
@@ -54,15 +57,17 @@ install_python_packages() {
   local wanted=(--editable "$root[$1]" colcon-common-extensions) numpy
   say "Installing Python packages in $venv; the first time takes a few minutes"
   # Older pips, such as Ubuntu 22.04's, build with the system's setuptools, which is too old.
-  pip install --quiet "pip>=23" >&2
+  pip install --quiet "pip>=24" >&2
   install_torch
   if [[ -n ${ROS_DISTRO:-} ]]; then
     # ROS's compiled messages only work with the numpy that they were built against.
     numpy=$(python -c "import numpy; print(numpy.__version__.split('.')[0])")
     pip install --quiet "${wanted[@]}" "numpy==$numpy.*" >&2
-  else
+  elif has_ros; then
     pip install --quiet "${wanted[@]}" "${ros_wheels[@]}" >&2
     relocate_ros_wheels
+  else
+    pip install --quiet "${wanted[@]}" >&2
   fi
 }
 

@@ -23,10 +23,11 @@ def _load(model_name: str) -> Any:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         from sentence_transformers import SentenceTransformer
-    except ImportError as error:
+    except (ImportError, NameError) as error:  # the second is transformers 5's, with an old torch
         raise InputError(
             f"new action text needs sentence-transformers and torch, which {sys.executable} "
             f"cannot import ({error}): run `{sys.executable} -m pip install sentence-transformers`"
+            ", adding 'transformers<5' if torch is older than 2.6"
         ) from error
     try:
         # Once the model is on disk, nothing goes to the network.
