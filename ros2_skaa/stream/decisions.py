@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ros2_skaa.stream.action_list import ActionList, Listed
-from ros2_skaa.stream.results import Event, EventKind, Prediction, Reason
+from ros2_skaa.stream.results import IDLE, Event, EventKind, Prediction, Reason
 
 _RELEASE = 0.3  # of the threshold: an action goes on while its probability stays above this share
 _DONE = 0.5  # the progress from which an action that stops has ended, and was not cancelled
@@ -36,11 +36,14 @@ class Decider:
             action = actions.listed[self._open.started.action].action
             if prediction.label == action.name:
                 self._open.furthest = max(self._open.furthest, prediction.progress)
+            is_done = self._open.furthest >= _DONE
             is_replaced = leader is not None and prediction.label != action.name
-            if not is_replaced and prediction.scores[action.name] >= _RELEASE * action.threshold:
+            has_faded = prediction.scores[action.name] < _RELEASE * action.threshold
+            # Between quick repeats the probability has no time to fade.
+            rests = is_done and prediction.label == IDLE
+            if not (is_replaced or has_faded or rests):
                 return []
-            reason: Reason = "finished" if self._open.furthest >= _DONE else "contradicted"
-            events = self.close(stamp, prediction, reason)
+            events = self.close(stamp, prediction, "finished" if is_done else "contradicted")
         if leader is not None and not self._just_closed(prediction.label, stamp):
             started = Event(
                 next(self._event_ids),
