@@ -88,7 +88,7 @@ def test_a_model_is_the_old_one_or_the_new_one(tmp_path, monkeypatch):
     from ros2_skaa.model.network import load_network
 
     old = read_model(path := shutil.copytree(SHIPPED, tmp_path / "model"))
-    network, words = load_network(old), {"new": np.ones(old.manifest.text_width, np.float32)}
+    network, words = load_network(old), {"new": old.vocabulary["wave"]}
     monkeypatch.setattr(export, "graph_of", lambda *_: b"exporting is slow, and writes nothing")
 
     def write():

@@ -43,13 +43,10 @@ def write_model(
     vocabulary: dict[str, np.ndarray],
     topics: np.ndarray,
 ) -> None:
-    """`vocabulary` maps each text that needs no text model later to its text embedding."""
+    """`vocabulary` maps each text that needs no text model later to its action vector."""
     check_replaceable(path)
     network = network.cpu().eval()
-    text_side = _TextSide(network).eval()
-    text = torch.from_numpy(np.stack(list(vocabulary.values())))
-    with torch.no_grad():
-        vectors = text_side(text)
+    vectors = torch.from_numpy(np.stack(list(vocabulary.values())))
     # Sizes of 0 and 1 would be fixed into the graph.
     windows = torch.zeros(2, manifest.sampling.frames, 15, 3)
     inputs = {"windows": windows, "vectors": vectors[:1].repeat(3, 1)}
@@ -61,9 +58,8 @@ def write_model(
         folder.VECTORS: safetensors.numpy.save(stored),
     }
     if manifest.architecture.reads_text:
-        files[folder.TEXT_GRAPH] = graph_of(
-            text_side, {"text": text[:1].repeat(2, 1)}, ("vectors",)
-        )
+        text = {"text": torch.zeros(2, manifest.text_width)}
+        files[folder.TEXT_GRAPH] = graph_of(_TextSide(network).eval(), text, ("vectors",))
     checksums = {name: folder.digest(content) for name, content in files.items()}
     manifest = manifest.model_copy(update={"files": checksums})
     files[folder.MANIFEST] = manifest.model_dump_json(indent=1).encode()

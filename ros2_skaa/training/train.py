@@ -83,8 +83,10 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
             training_data=material.credits,
         )
         numbers = batcher.script.numbers
-        stored = (name for name in [*classes, *batcher.script.known_names] if name in numbers)
-        vocabulary = {name: embeddings[numbers[name]] for name in stored}
+        stored = [name for name in [*classes, *batcher.script.known_names] if name in numbers]
+        texts = torch.from_numpy(embeddings[[numbers[name] for name in stored]])
+        vectors = network.head.action_vectors(texts).detach().numpy()
+        vocabulary = dict(zip(stored, vectors, strict=True))
         write_model(target, network, manifest, vocabulary, _topics(embeddings))
     return target
 
