@@ -27,7 +27,7 @@ def _load(model_name: str) -> Any:
         raise InputError(
             f"new action text needs sentence-transformers and torch, which {sys.executable} "
             f"cannot import ({error}): run `{sys.executable} -m pip install sentence-transformers`"
-            ", adding 'transformers<5' if torch is older than 2.6"
+            ", and upgrade a torch older than 2.6"
         ) from error
     try:
         # Once the model is on disk, nothing goes to the network.
