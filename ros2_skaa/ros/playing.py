@@ -16,9 +16,9 @@ from ros2_skaa.ros.node import SkaaNode
 from ros2_skaa.ros.parameters import Parameters
 from ros2_skaa.skeleton.recording import Frame
 
-_QUEUE_SIZE = 100
+_QUEUE_SIZE = 1000  # how many frames a subscriber may fall behind and still lose none
 _POLL_PERIOD = 0.05
-_PATIENCE = 10.0  # seconds of waiting for subscribers before that is reported
+_PATIENCE = 10.0  # seconds of waiting for subscribers: to appear, and to take the last frames
 
 
 class PlayingParameters(Parameters):
@@ -86,5 +86,12 @@ class Playing(Thread):
                 return
             self._publisher.publish(messages.encode(messages.frame_to_message(frame)))
             self.frames_played += 1
-        self._publisher.wait_for_all_acked(Duration(seconds=2))
+        self._wait_for_delivery()
         self._node.get_logger().info(f"played {self.frames_played} frames")
+
+    def _wait_for_delivery(self) -> None:
+        """Fast DDS may take 3 s to send a lost frame again, and cannot once the node has gone."""
+        step = Duration(seconds=_POLL_PERIOD)
+        for _ in range(round(_PATIENCE / _POLL_PERIOD)):
+            if self._publisher.wait_for_all_acked(step) or self._closing.is_set():
+                return

@@ -2,6 +2,8 @@
 
 import importlib.util
 import shutil
+import signal
+import time
 
 import pytest
 
@@ -29,6 +31,19 @@ def test_the_monitor_shows_a_looping_file_and_all_stop_on_ctrl_c(robot, eager, r
     for process in (player, node, monitor):
         assert process.interrupt() == 0
         assert "Traceback" not in process.output
+
+
+def test_a_node_that_stalls_for_seconds_loses_no_frame(robot, anticipation, frames, tmp_path):
+    from ros2_skaa.msg import SkeletonArray
+
+    write_recording(recording := tmp_path / "laps.mcap", frames * 6)
+    node, sent = anticipation(), robot.listen(SkeletonArray, "skeletons")
+    robot.start("player", input=recording, speed=20, subscribers=2)
+    robot.wait_until(lambda: sent)
+    node.process.popen.send_signal(signal.SIGSTOP)
+    time.sleep(4)
+    node.process.popen.send_signal(signal.SIGCONT)
+    robot.wait_until(lambda: len(node.live) == 6 * len(frames))
 
 
 @needs_launch
