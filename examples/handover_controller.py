@@ -13,12 +13,14 @@ import rclpy
 from geometry_msgs.msg import PointStamped
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from ros2_skaa.msg import ActionEvent, PredictionArray
 from std_msgs.msg import String
 
 REACHING = "reach out"
 EMERGENCIES = ("fall", "lying on the floor")
-SILENCE = 1.0  # seconds without predictions after which the node itself must be gone
+# An arm that connects late must still learn that it has to stop.
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class HandoverController(Node):
@@ -27,7 +29,9 @@ class HandoverController(Node):
         # In the skeletons' frame, in metres.
         self._centre = self.declare_parameter("zone_centre", [0.0, 0.0, 1.0]).value
         self._radius = self.declare_parameter("zone_radius", 1.0).value
-        self._commands = self.create_publisher(String, "command", 10)
+        # Seconds without predictions after which the node itself must be gone.
+        self._silence = self.declare_parameter("silence", 1.0).value
+        self._commands = self.create_publisher(String, "command", LATCHED)
         self._targets = self.create_publisher(PointStamped, "target", 10)
         self._reach: ActionEvent | None = None  # the one being answered
         self._reaches: dict[int, ActionEvent] = {}
@@ -36,7 +40,8 @@ class HandoverController(Node):
         self._command = ""
         self.create_subscription(ActionEvent, "events", self._on_event, 100)
         self.create_subscription(PredictionArray, "predictions", self._on_predictions, 10)
-        self.create_timer(SILENCE / 4, self._may_move)
+        self.create_timer(self._silence / 4, self._may_move)
+        self._send("stop")  # until the node is heard from
 
     def _on_event(self, event: ActionEvent) -> None:
         if event.kind == event.STARTED:
@@ -66,7 +71,7 @@ class HandoverController(Node):
                 return
 
     def _may_move(self) -> bool:
-        if self._emergencies or time.monotonic() - self._last_live > SILENCE:
+        if self._emergencies or time.monotonic() - self._last_live > self._silence:
             self._reach = None
             self._reaches.clear()  # after a stop, only a new reach moves the arm
             self._send("stop")
