@@ -8,10 +8,16 @@ from repository import REPOSITORY
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+SLOWEST_FIRST = {"ros": 0, "view": 1, "training": 2, "experiments": 3}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep each folder's tests in one process, so that its slow fixtures are made once."""
+    """Keep each folder's tests in one process, so that its slow fixtures are made once.
+
+    The slowest folders go first, so that the two processes end together.
+    """
+    items.sort(key=lambda item: SLOWEST_FIRST.get(item.path.parent.name, len(SLOWEST_FIRST)))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 

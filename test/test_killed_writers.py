@@ -7,7 +7,6 @@ import shutil
 import signal
 import sys
 
-import numpy as np
 import pytest
 
 from ros2_skaa import Anticipator, atomic

@@ -26,8 +26,11 @@ NAMESPACES = (f"/test_{os.getpid()}_{number}" for number in itertools.count())
 
 
 class Workspace:
-    def __init__(self, folder, *options):
+    def __init__(self, folder, build_base, *options):
+        # ament cannot turn this copy into a link.
+        shutil.rmtree(build_base / "ros2_skaa" / "ament_cmake_python", ignore_errors=True)
         build = [sys.executable, "-m", "colcon", "build", "--paths", REPOSITORY, *options]
+        build += ["--build-base", build_base, "--cmake-force-configure"]
         cmake = ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
         subprocess.run([*build, *cmake], cwd=folder, check=True, timeout=600)
         self.folder = folder
@@ -94,11 +97,12 @@ class Robot:
         self._processes.append(Process(command, environment, log))
         return self._processes[-1]
 
-    def start(self, executable, environment=None, **parameters):
+    def start(self, executable, environment=None, remappings=(), **parameters):
         """Start an installed node with the shipped parameter file, as the launch file does."""
         prefix = self.workspace.prefix
         command = [prefix / "lib/ros2_skaa" / executable, "--ros-args"]
-        command += ["-r", f"__ns:={self.namespace}"]
+        for rule in (*remappings, f"__ns:={self.namespace}"):  # the first that matches counts
+            command += ["-r", rule]
         command += ["--params-file", prefix / "share/ros2_skaa/config/anticipate.yaml"]
         for name, value in parameters.items():
             command += ["-p", f"{name}:={json.dumps(value, default=str)}"]
@@ -191,7 +195,8 @@ def make_workspace(tmp_path_factory):
         os.environ.pop(name, None)
     for name in ("AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH"):
         os.environ.setdefault(name, sys.prefix)  # where the ROS wheels are
-    return lambda *options: Workspace(tmp_path_factory.mktemp("workspace"), *options)
+    build = tmp_path_factory.mktemp("build")  # shared, so that the messages are compiled once
+    return lambda *options: Workspace(tmp_path_factory.mktemp("workspace"), build, *options)
 
 
 @pytest.fixture(scope="session")

@@ -44,6 +44,7 @@ def utkinect(shared_data, tmp_path_factory):
 def environment(request, robot, make_workspace):
     if request.param == "symlinks":
         robot.workspace = make_workspace("--symlink-install")
+        assert (robot.workspace.package / "atomic.py").is_symlink()
     if request.param == "beside pip":
         # First on the path, where it hides the copy that has the generated messages.
         paths = [request.getfixturevalue("pip_install"), robot.workspace.environment["PYTHONPATH"]]
