@@ -14,8 +14,8 @@ from camera_drivers import (
     driver_messages,
     image,
     transform,
+    write_bag,
 )
-from rosbags.rosbag2 import Writer
 from scipy.spatial.transform import Rotation
 
 from ros2_skaa import Anticipator
@@ -26,19 +26,6 @@ from ros2_skaa.inputs.settings import CameraSettings
 from ros2_skaa.skeleton.recording import Frame, tracks_of
 
 OPTICAL_AXES = Rotation.from_quat([-0.5, 0.5, -0.5, 0.5])
-
-
-def write_bag(path, instants):
-    """Each instant maps topics to messages."""
-    with Writer(path, version=8) as writer:
-        connections = {}
-        for time, instant in enumerate(instants):
-            for topic, message in instant.items():
-                if topic not in connections:
-                    kind, store = message.__msgtype__, messages.typestore()
-                    connections[topic] = writer.add_connection(topic, kind, typestore=store)
-                writer.write(connections[topic], time, messages.encode(message))
-    return path
 
 
 def joints_in(path, topic=None, **settings):

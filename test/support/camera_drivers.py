@@ -4,8 +4,9 @@ import time
 
 import numpy as np
 import pyrealsense2 as rs
+from rosbags.rosbag2 import Writer
 
-from ros2_skaa.formats.messages import build, header_at
+from ros2_skaa.formats.messages import build, encode, header_at, typestore
 
 OPTICAL = "camera_color_optical_frame"
 COLOUR = "/camera/camera/color/image_raw"
@@ -120,3 +121,16 @@ def transform(stamp, parent, child, position, rotation):
         transform=build("geometry_msgs/msg/Transform", translation=shift, rotation=turn),
     )
     return build("tf2_msgs/msg/TFMessage", transforms=[link])
+
+
+def write_bag(path, instants):
+    """Each instant maps topics to messages."""
+    with Writer(path, version=8) as writer:
+        connections = {}
+        for number, instant in enumerate(instants):
+            for topic, message in instant.items():
+                if topic not in connections:
+                    kind, store = message.__msgtype__, typestore()
+                    connections[topic] = writer.add_connection(topic, kind, typestore=store)
+                writer.write(connections[topic], number, encode(message))
+    return path
