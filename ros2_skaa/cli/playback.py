@@ -13,6 +13,7 @@ from ros2_skaa.model.backends import Device
 from ros2_skaa.skeleton.recording import Frame
 from ros2_skaa.stream.actions_file import load_actions
 from ros2_skaa.stream.anticipator import Anticipator
+from ros2_skaa.stream.batches import in_batches
 from ros2_skaa.stream.results import StepResult
 
 
@@ -33,14 +34,12 @@ def step_through(
     """Yield each frame's result. The last one also closes the events that are still open."""
     warn_once = lru_cache(maxsize=1000)(_warn)
     held, has_predicted, dropped, refused = None, False, 0, 0
-    for frame in frames:
-        try:
-            result = anticipator.step(frame.stamp, frame.people)
-        except InputError as error:
-            fault = f"{name}: at {frame.stamp:.3f} s: {error}"
+    for frame, result in _outcomes(anticipator, frames):
+        if isinstance(result, InputError):
+            fault = f"{name}: at {frame.stamp:.3f} s: {result}"
             # A tracker's glitch is skipped, as the node skips it; wrong units show from the start.
             if not has_predicted:
-                raise InputError(fault) from error
+                raise InputError(fault) from result
             if not refused:
                 _warn(fault)
             refused += 1
@@ -61,6 +60,22 @@ def step_through(
         _warn(f"{name}: frames dropped for a late or repeated stamp: {dropped}")
     if not has_predicted:
         _warn(f"{name}: no body could be made out in any frame")
+
+
+def _outcomes(
+    anticipator: Anticipator, frames: Iterable[Frame]
+) -> Iterator[tuple[Frame, StepResult | InputError]]:
+    for batch in in_batches(frames):
+        try:
+            yield from zip(
+                batch, anticipator.steps((f.stamp, f.people) for f in batch), strict=True
+            )
+        except InputError:
+            for frame in batch:
+                try:
+                    yield frame, anticipator.step(frame.stamp, frame.people)
+                except InputError as error:
+                    yield frame, error
 
 
 def show(results: Iterable[StepResult], as_json: bool) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,10 @@ from ros2_skaa.model.backends import Backend, Device, open_backend
 from ros2_skaa.model.folder import SHIPPED, ModelFolder, read_model
 from ros2_skaa.model.manifest import SamplingKind
 from ros2_skaa.skeleton.recording import Track
+from ros2_skaa.stream.action_list import ActionList
+from ros2_skaa.stream.belief import Belief
 from ros2_skaa.stream.catalogue import Catalogue, Examples
+from ros2_skaa.stream.moment import Answers, Moment
 from ros2_skaa.stream.person import TEACHABLE_SECONDS, Person
 from ros2_skaa.stream.poses import checked_pose
 from ros2_skaa.stream.results import Action, Event, Reason, StepResult
@@ -24,6 +27,8 @@ from ros2_skaa.stream.whereabouts import HAND_LAGS
 MOST_PEOPLE = 1000  # in one frame
 _RESTART = 1.0  # seconds; a stamp further back than this is a recording that began again
 _SHORTEST_STEP = 5e-4  # seconds; a stamp closer to the last one counts as repeated
+
+People = Mapping[str, np.ndarray]
 
 
 class Anticipator:
@@ -97,30 +102,31 @@ class Anticipator:
         """Add or redefine an action by ([T] stamps, [T, 15, 3] joints) pairs; returns warnings."""
         return self._catalogue.teach(name, examples)
 
-    def step(self, stamp: float, people: Mapping[str, np.ndarray]) -> StepResult:
+    def step(self, stamp: float, people: People) -> StepResult:
         """Take one frame: seconds, and each person's [15, 3] joints, NaN where missing.
 
         A frame that is refused with `InputError` changes nothing.
         """
-        stamp = float(stamp)
-        if not math.isfinite(stamp):
-            raise InputError(f"a frame's stamp is {stamp}")
-        if len(people) > MOST_PEOPLE:
-            raise InputError(f"{len(people)} people in a frame are over the limit of {MOST_PEOPLE}")
-        poses = {name: checked_pose(joints, f"person {name}") for name, joints in people.items()}
+        return self.steps([(stamp, people)])[0]
+
+    def steps(self, frames: Iterable[tuple[float, People]]) -> list[StepResult]:
+        """`step` on each frame in turn, but quicker: the network runs once for them all.
+
+        Memory grows with the frames, so give a few dozen. If one is refused, none is taken.
+        """
+        checked = list(itertools.starmap(_checked, frames))
         with self._stepping:
-            if -_RESTART <= stamp - self._stamp < _SHORTEST_STEP:
-                return StepResult(stamp, self._actions.version, dropped=True)
-            result = self._advance_to(stamp)
-            self._predict(result, {name: pose for name, pose in poses.items() if pose is not None})
-            return result
+            old, actions = self._actions, self._catalogue.current
+            moments = [self._observe(stamp, poses, actions) for stamp, poses in checked]
+            answers = self._answers(moments, actions)
+            return [moment.conclude(answers, old, actions) for moment in moments]
 
     def reset(self, reason: Reason = "lost") -> list[Event]:
         """Forget every person and keep the actions. Returns the events that this closes."""
         with self._stepping:
-            events = self._forget(list(self._people), self._stamp, reason)
-            self._stamp = -math.inf
-            return events
+            people, self._people = self._people.values(), {}
+            stamp, self._stamp = self._stamp, -math.inf
+            return [event for person in people for event in person.belief.close(stamp, reason)]
 
     def recent(self, person: str | None, seconds: float) -> Track:
         """A person's last seconds, to teach from. None means the only person in view."""
@@ -134,52 +140,60 @@ class Anticipator:
                 raise InputError(f"name a person who is in view (in view: {in_view})")
             return self._people[person].history.last(seconds)
 
-    def _advance_to(self, stamp: float) -> StepResult:
-        """Close what the time that has passed, or a new list, has made void."""
-        actions = self._catalogue.current
-        result = StepResult(stamp, actions.version)
-        if stamp < self._stamp:
-            result.events += self._forget(list(self._people), self._stamp, "lost")
-        elif stamp - self._stamp > LONGEST_GAP and self._people:
-            result.events += self._forget(list(self._people), stamp, "stale")
-            result.warnings.append(f"frames came over {LONGEST_GAP} s apart: people start afresh")
-        gone = [n for n, person in self._people.items() if stamp - person.last_seen > LONGEST_GAP]
-        if gone:
-            result.events += self._forget(gone, stamp, "lost")
-        if actions is not self._actions:
-            for person in self._people.values():
-                result.events += person.change_list(stamp, self._actions, actions)
-        self._stamp, self._actions = stamp, actions
-        return result
-
-    def _predict(self, result: StepResult, poses: dict[str, np.ndarray]) -> None:
-        stamp, actions = result.stamp, self._actions
-        due, windows = [], []
+    def _observe(self, stamp: float, poses: People, actions: ActionList) -> Moment:
+        if -_RESTART <= stamp - self._stamp < _SHORTEST_STEP:
+            return Moment(StepResult(stamp, self._actions.version, dropped=True), [], [], {})
+        moment = self._advance_to(stamp, actions)
         for name, pose in poses.items():
             if name not in self._people:
-                self._people[name] = Person(name, stamp, self._sampler, self._event_ids)
+                belief = Belief(name, self._manifest, self._sampler.in_groups, self._event_ids)
+                self._people[name] = Person(stamp, self._sampler, belief)
             person = self._people[name]
             if person.up_axis.is_suspicious(stamp, pose):
-                result.warnings.append(
+                moment.result.warnings.append(
                     f"person {name} has only been seen lying along y: "
                     "if they are upright, the input is y up, and must be z up"
                 )
-            window = person.observe(stamp, pose)
-            if window is not None:
-                due.append(person)
-                windows.append(window)
-        if due:
-            log_odds, outputs = actions.log_odds(self._backend, np.array(windows, np.float32))
-            odds, states = odds_of(log_odds), outputs.state.tolist()
-            for row, person in enumerate(due):
-                person.take_scores(odds[row], states[row], self._manifest)
-        for name in poses:
-            person = self._people[name]
-            prediction = person.predict(actions)
-            if prediction is not None:
-                result.predictions[name] = prediction
-                result.events += person.decider.update(stamp, prediction, actions)
+            moment.sightings[name] = person.observe(stamp, pose)
+        return moment
 
-    def _forget(self, names: list[str], stamp: float, reason: Reason) -> list[Event]:
-        people = [self._people.pop(name) for name in names]
-        return [e for person in people for e in person.decider.close(stamp, person.latest, reason)]
+    def _advance_to(self, stamp: float, actions: ActionList) -> Moment:
+        """Find what the time that has passed, or a new list, has made void."""
+        moment = Moment(StepResult(stamp, actions.version), [], [], {})
+        if stamp < self._stamp:
+            self._forget(moment, list(self._people), self._stamp, "lost")
+        elif stamp - self._stamp > LONGEST_GAP and self._people:
+            self._forget(moment, list(self._people), stamp, "stale")
+            warning = f"frames came over {LONGEST_GAP} s apart: people start afresh"
+            moment.result.warnings.append(warning)
+        gone = [n for n, person in self._people.items() if stamp - person.last_seen > LONGEST_GAP]
+        if gone:
+            self._forget(moment, gone, stamp, "lost")
+        if actions is not self._actions:
+            moment.relisted = [person.belief for person in self._people.values()]
+        self._stamp, self._actions = stamp, actions
+        return moment
+
+    def _forget(self, moment: Moment, names: list[str], stamp: float, reason: Reason) -> None:
+        moment.forgotten += [(self._people.pop(name).belief, stamp, reason) for name in names]
+
+    def _answers(self, moments: list[Moment], actions: ActionList) -> Answers:
+        sightings = [seen for moment in moments for seen in moment.sightings.values()]
+        windows = [seen.window for seen in sightings if seen.window is not None]
+        if not windows:
+            return iter(())
+        log_odds, outputs = actions.log_odds(self._backend, np.array(windows, np.float32))
+        return zip(odds_of(log_odds), outputs.state.tolist(), strict=True)
+
+
+def _checked(stamp: float, people: People) -> tuple[float, People]:
+    stamp = float(stamp)
+    if not math.isfinite(stamp):
+        raise InputError(f"a frame's stamp is {stamp}")
+    if len(people) > MOST_PEOPLE:
+        raise InputError(f"{len(people)} people in a frame are over the limit of {MOST_PEOPLE}")
+    return stamp, {
+        name: pose
+        for name, joints in people.items()
+        if (pose := checked_pose(joints, f"person {name}")) is not None
+    }

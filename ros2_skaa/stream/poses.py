@@ -19,7 +19,7 @@ _SHORTEST_BONE, _LONGEST_BONE = 0.02, 2.0  # metres, for a pose's median bone
 def checked_pose(joints: Any, owner: str) -> np.ndarray | None:
     """A [15, 3] array with NaN for every unusable joint, or None if no body can be made out."""
     try:
-        pose = np.asarray(joints, dtype=float)
+        pose = np.array(joints, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"{owner}: the joints are not an array of numbers") from error
     if pose.shape != _SHAPE:

@@ -2,14 +2,18 @@
 
 import subprocess
 import sys
+from dataclasses import asdict
 
 import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
 from ros2_skaa import Anticipator
+from ros2_skaa.errors import InputError
 from ros2_skaa.model.folder import SHIPPED, read_model
 from ros2_skaa.model.torch_backend import TorchBackend
+from ros2_skaa.skeleton.recording import Frame
+from ros2_skaa.stream.batches import in_batches
 from ros2_skaa.stream.sampling import lags_in_seconds
 from ros2_skaa.training.motion_bank import MotionBank
 
@@ -80,3 +84,54 @@ assert ros2_skaa.Anticipator.load(device="cpu").step(frame.stamp, frame.people).
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
+
+
+def assert_close(ours, theirs):
+    if isinstance(ours, dict):
+        assert list(ours) == list(theirs)
+        ours, theirs = list(ours.values()), list(theirs.values())
+    if isinstance(ours, list | tuple):
+        for pair in zip(ours, theirs, strict=True):
+            assert_close(*pair)
+    else:
+        assert ours == (pytest.approx(theirs, abs=1e-3) if isinstance(ours, float) else theirs)
+
+
+@pytest.mark.parametrize("sampling", ["per_frame", "paper"])
+def test_steps_equals_a_step_at_a_time_through_gaps_restarts_and_a_new_list(sampling, act):
+    poses = act("wave", "fall", 3.0, "stand up", "clap", 2.0).joints
+    stamps = np.arange(len(poses)) / 30
+    stamps[50], stamps[230:], stamps[300:] = stamps[49], stamps[230:] + 2, stamps[300:] - 5
+    frames = [
+        (stamp, {"1": pose} | ({"2": poses[n - 100]} if 100 < n < 160 else {}))
+        for n, (stamp, pose) in enumerate(zip(stamps, poses, strict=True))
+    ]
+    singly, together = (Anticipator.load(device="cpu", sampling=sampling) for _ in range(2))
+    expected, results = [], []
+    for start in range(0, len(frames), 25):
+        for anticipator in (singly, together) if start in (0, 50) else ():
+            anticipator.threshold = 0.3
+            anticipator.set_actions({"wave": [], "clap" if start else "kick": [], "fall": []})
+        expected += [singly.step(*frame) for frame in frames[start : start + 25]]
+        results += together.steps(frames[start : start + 25])
+    assert any(r.events for r in expected) and any(r.dropped for r in expected)
+    assert_close([asdict(r) for r in results], [asdict(r) for r in expected])
+
+
+def test_steps_takes_no_frame_if_one_is_refused(anticipator, act):
+    pose = act("wave").joints[0]
+    with pytest.raises(InputError, match="millimetres"):
+        anticipator.steps([(0.0, {"1": pose}), (0.1, {"1": pose * 1000})])
+    assert not anticipator.step(0.0, {"1": pose}).dropped
+
+
+def test_batches_are_small_and_lose_no_frame_before_a_fault():
+    def frames():
+        yield from (Frame(n, dict.fromkeys(range(n % 3))) for n in range(100))
+        raise InputError("cut off")
+
+    batches = []
+    with pytest.raises(InputError, match="cut off"):
+        batches.extend(in_batches(frames()))
+    assert [frame.stamp for batch in batches for frame in batch] == list(range(100))
+    assert max(map(len, batches)) <= 32
