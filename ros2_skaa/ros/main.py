@@ -9,8 +9,6 @@ if TYPE_CHECKING:
     from ros2_skaa.ros.node import SkaaNode
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-# Python handles a signal only between callbacks, so this bounds the time that Ctrl-C takes.
-_WAKE_PERIOD = 0.25
 
 
 def main(module: str, class_name: str) -> None:
@@ -49,17 +47,13 @@ def _run(module: str, class_name: str) -> int:
 
 
 def _spin(node: "SkaaNode") -> int:
-    from rclpy.executors import SingleThreadedExecutor
+    from ros2_skaa.ros.executor import NodeExecutor
 
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: node.finish())
-    node.create_steady_timer(_WAKE_PERIOD, lambda: None)
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
+    executor = NodeExecutor(node)
     try:
-        while node.exit_status is None:
-            executor.spin_once()
-        return node.exit_status
+        return executor.run()
     finally:
         node.close()
         node.destroy_node()
