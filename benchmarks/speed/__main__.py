@@ -16,6 +16,7 @@ from ros2_skaa.model.folder import SHIPPED
 PARTS = {
     "steps": "steps:run",
     "lists": "lists:run",
+    "start": "nodes:start",
     "node": "nodes:latency",
     "camera": "camera:run",
     "training": "training:run",

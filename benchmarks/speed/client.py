@@ -3,10 +3,11 @@
 import itertools
 import math
 import os
+import random
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,14 @@ from ament_index_python.packages import get_package_prefix
 from rclpy.executors import SingleThreadedExecutor
 from ros2_skaa.msg import PredictionArray, SkeletonArray
 
-from benchmarks.speed.timing import RATE, crowd
+from benchmarks.speed.timing import POSES, RATE, crowd
 from ros2_skaa.formats import messages
 from ros2_skaa.skeleton.recording import Frame
 
 SECONDS = 40
-STARTS = 5
+STARTS = 9
+ANNOUNCEMENT_PERIOD = 3.0  # seconds: Fast DDS's
+BURST = 20  # frames, which the node's queue holds
 _NUMBERS = itertools.count()
 
 
@@ -33,12 +36,12 @@ class Contender:
         self._node = rclpy.create_node("client", namespace=namespace)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self._node)
-        self._publisher = self._node.create_publisher(SkeletonArray, "skeletons", 10)
+        self._publisher = self._node.create_publisher(SkeletonArray, "skeletons", BURST)
         self._answers: list[tuple[float, object]] = []
-        self._node.create_subscription(answer, topic, self._on_answer, 10)
+        self._subscription = self._node.create_subscription(answer, topic, self._on_answer, BURST)
         self._frames = itertools.count()
         began = time.perf_counter()
-        arguments = ["--ros-args", "-r", f"__ns:={namespace}", "--log-level", "warn"]
+        arguments = ["--ros-args", "-r", f"__ns:={namespace}", "--log-level", "fatal"]
         self._process = subprocess.Popen([*command, *arguments])
         while math.isinf(self.round_trip(crowd(0, 1), timeout=1 / RATE)):
             if self._process.poll() is not None or time.perf_counter() > began + 60:
@@ -48,9 +51,7 @@ class Contender:
 
     def round_trip(self, people: dict[str, np.ndarray], timeout: float = 1.0) -> float:
         """Seconds until the answer arrives; infinity if it does not."""
-        message = messages.frame_to_message(Frame(next(self._frames) / RATE, people))
-        data = messages.encode(message)
-        stamp = messages.stamp_of(message.header)
+        stamp, data = self._next_frame(people)
         self._answers.clear()
         start = time.perf_counter()
         self._publisher.publish(data)
@@ -60,6 +61,19 @@ class Contender:
                 if answer.people and messages.stamp_of(answer.header) == stamp:
                     return arrival - start
         return math.inf
+
+    def flood(self, crowds: list[dict[str, np.ndarray]]) -> int:
+        """Send frames at once, and count the answers without parsing them."""
+        for people in crowds:
+            self._publisher.publish(self._next_frame(people)[1])
+        answers, end = 0, time.perf_counter() + 5
+        while answers < len(crowds) and time.perf_counter() < end:
+            # An executor would cost as much as the node.
+            if self._subscription.handle.take_message(self._subscription.msg_type, True):
+                answers += 1
+            else:
+                time.sleep(0.004)
+        return answers
 
     def cpu_seconds(self) -> float:
         fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
@@ -71,8 +85,15 @@ class Contender:
 
     def close(self) -> None:
         self._process.terminate()
+        with suppress(subprocess.TimeoutExpired):  # a bare rclpy node can miss the signal
+            self._process.wait(5)
+        self._process.kill()
         self._process.wait()
         self._node.destroy_node()
+
+    def _next_frame(self, people: dict[str, np.ndarray]) -> tuple[float, bytes]:
+        message = messages.frame_to_message(Frame(next(self._frames) / RATE, people))
+        return messages.stamp_of(message.header), messages.encode(message)
 
     def _on_answer(self, answer: object) -> None:
         self._answers.append((time.perf_counter(), answer))
@@ -110,33 +131,41 @@ def compare(contenders: list[Contender], people: int) -> None:
         )
 
 
-def latency() -> None:
-    for start in (echo, anticipation):
-        seconds = []
+def start() -> None:
+    """The source is already running, as on a robot, and each start finds it at another moment."""
+    source = rclpy.create_node("source")
+    time.sleep(1)
+    for launch in (echo, anticipation):
+        seconds, cpu = [], []
         for _ in range(STARTS):
-            with closing(start()) as contender:
+            time.sleep(random.uniform(0, ANNOUNCEMENT_PERIOD))
+            with closing(launch()) as contender:
                 seconds.append(contender.start_seconds)
+                cpu.append(contender.cpu_seconds())
         print(
-            f"  start to first answer, {contender.name}: median {np.median(seconds):.2f} s, "
-            f"slowest {max(seconds):.2f} s"
+            f"  to the first answer, {contender.name:13} fastest {min(seconds):.2f} s, median "
+            f"{np.median(seconds):.2f} s, slowest {max(seconds):.2f} s; CPU {np.median(cpu):.2f} s"
         )
+    source.destroy_node()
+
+
+def latency() -> None:
     with closing(echo()) as theirs, closing(anticipation()) as ours:
         for people in (1, 4):
             compare([theirs, ours], people)
 
 
 def endurance() -> None:
-    """A million frames of four people, one of whom gives way to a new id every 100 frames."""
+    """A million frames of a person, who gives way to a new id every 100 frames."""
     with closing(anticipation()) as node:
-        unanswered = 0
-        for frame in range(1, 1_000_001):
-            poses = enumerate(crowd(frame, 4).values())
-            people = {f"{n}.{(frame + 100 * n) // 400}": pose for n, pose in poses}
-            unanswered += math.isinf(node.round_trip(people))
-            if frame in (10_000, 100_000, 500_000, 1_000_000):
-                print(f"  {frame:9,} frames  {node.megabytes():.1f} MB  {unanswered} unanswered")
+        answers = 0
+        for sent in range(BURST, 1_000_001, BURST):
+            frames = range(sent - BURST, sent)
+            answers += node.flood([{str(n // 100): POSES[n % len(POSES)]} for n in frames])
+            if sent == 10_000 or sent % 100_000 == 0:
+                print(f"  {sent:9,} frames {answers:9,} answers  {node.megabytes():.1f} MB")
 
 
 if __name__ == "__main__":
     rclpy.init()
-    {"latency": latency, "endurance": endurance}[sys.argv[1]]()
+    {"start": start, "latency": latency, "endurance": endurance}[sys.argv[1]]()
