@@ -39,5 +39,6 @@ def test_a_layer_imports_only_what_the_table_allows(layer):
     messages = {"msg", "srv"} if layer == "ros" else set()
     assert ours <= {layer, "atomic", "errors", "extras", *messages, *MAY_IMPORT[layer]}
     libraries = {name[0] for name in names}
+    assert "cv_bridge" not in libraries  # it fails beside any numpy but the one it was built for
     assert layer == "ros" or "rclpy" not in libraries
     assert layer not in NEVER_IMPORT_TORCH or "torch" not in libraries

@@ -12,7 +12,7 @@ from ros2_skaa.ros.node import SkaaNode
 from ros2_skaa.ros.watchdog import Watchdog
 from ros2_skaa.skeleton.recording import Frame
 
-_SILENCE = 0.75  # seconds
+SILENCE = 0.75  # seconds
 _QUEUE_SIZE = 10
 
 Job = Callable[[], Frame | None]
@@ -26,7 +26,7 @@ class Live(Thread):
         self._health = health
         self._publisher = node.create_publisher(SkeletonArray, "skeletons", _QUEUE_SIZE)
         self._watchdog = Watchdog(
-            node, _SILENCE, lambda: health.report("input", ERROR, explain_silence())
+            node, SILENCE, lambda: health.report("input", ERROR, explain_silence())
         )
         self._changed = Condition()
         self._waiting: tuple[Job, Any] | None = None

@@ -1,5 +1,6 @@
 """The real pose model on real videos and RealSense frames."""
 
+import time
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -56,6 +57,14 @@ def test_a_fall_is_followed_to_the_floor(video, name):
     feet = np.nanmin(heights[0])
     assert heights[0, at("neck")] > feet + 0.8
     assert np.nanmedian(heights[-10:, at("neck")]) < feet + 0.4
+
+
+def test_a_slow_run_gives_every_frame_and_the_same_joints(video, shared_data):
+    slow = read_input(shared_data / "videos" / f"{FALLS[0]}.mp4")
+    for earlier, frame in zip(video(FALLS[0])[:12], slow, strict=False):
+        assert frame.stamp == earlier.stamp and frame.people
+        np.testing.assert_equal(frame.people, earlier.people)
+        time.sleep(0.1)
 
 
 def test_an_empty_room_has_nobody_in_it(video):

@@ -4,19 +4,21 @@ import cv2
 import numpy as np
 import pytest
 
+from ros2_skaa import Anticipator
 from ros2_skaa.camera.capture import Capture
 from ros2_skaa.camera.pipeline import SkeletonCamera
 
 
 @pytest.mark.parametrize("with_depth", [True, False])
 def test_a_still_person_stays_still_while_the_camera_turns(world, with_depth):
-    truth = world.person(x=3.5)
+    truth, anticipator = world.person(x=3.5), Anticipator.load()
     for stamp in np.arange(0, 2, 1 / 15):
         swing = 60 * (abs((stamp + 0.2) % 0.8 - 0.4) - 0.2)  # 60 degrees a second, to and fro
         world.aim(pitch=swing * 0.7 + 4, yaw=swing)
         frame = world.camera.see(world.capture(stamp, [truth], with_depth), world.placement)
         assert list(frame.people) == ["1"]
         np.testing.assert_allclose(frame.people["1"], truth, atol=0.06)
+        assert not anticipator.step(frame.stamp, frame.people).events
 
 
 @pytest.mark.parametrize(("absence", "expected"), [(0.6, "1"), (2.0, "2")])

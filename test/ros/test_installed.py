@@ -158,6 +158,22 @@ def test_a_controller_that_imports_messages_loads_no_model_code(robot):
     assert name == "Anticipator"
 
 
+def test_without_torch_the_node_runs_and_new_text_names_the_fix(
+    robot, anticipation, frames, tmp_path
+):
+    from ros2_skaa.msg import ActionDefinition
+    from ros2_skaa.srv import SetActions
+
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['torch'] = None")
+    path = os.pathsep.join([str(tmp_path), robot.workspace.environment["PYTHONPATH"]])
+    node = anticipation(environment={"PYTHONPATH": path})
+    answer = robot.call(SetActions, "set_actions", actions=[ActionDefinition(name=NEW_ACTION)])
+    assert not answer.success
+    assert str(Path(sys.executable).parent) in answer.message and "-m pip install" in answer.message
+    node.play(frames[:5])
+    assert node.live[-1].people
+
+
 def test_a_missing_library_is_named_with_the_interpreter_and_the_fix(robot, tmp_path):
     (tmp_path / "pydantic.py").write_text("raise ModuleNotFoundError(name='pydantic')")
     path = os.pathsep.join([str(tmp_path), robot.workspace.environment["PYTHONPATH"]])
