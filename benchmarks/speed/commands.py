@@ -1,18 +1,19 @@
-"""Processor time and peak memory of the commands, as whole processes, on one person at 30 Hz."""
+"""Processor time and peak memory of the commands, as whole processes, on 30 Hz recordings."""
 
 import subprocess
 import sys
 import tempfile
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.timing import LAP, POSES, RATE
+from benchmarks.speed.timing import LAP, POSES, RATE, crowd
 from ros2_skaa.formats.label_csv import write_labels
 from ros2_skaa.formats.recordings import write_recording
-from ros2_skaa.skeleton.recording import Track
+from ros2_skaa.skeleton.recording import Frame, Track
 
 LAP_SECONDS = len(POSES) / RATE
 JOBS = [
@@ -22,6 +23,7 @@ JOBS = [
     "convert cut.mcap from_cut.mcap",
     "predict in.mcap",
     "predict in.mcap --json",
+    "predict crowd.db3",
     "view in.mcap",
     "evaluate in.mcap",
     "teach wave in.mcap --start 1 --end 4",
@@ -34,11 +36,22 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 """
 
 
+def untidy_crowd(count: int) -> Iterator[Frame]:
+    """Four people whose ids change, with noise, uneven stamps and a tenth of the joints missing."""
+    rng = np.random.default_rng(0)
+    for frame in range(count):
+        poses = np.array(list(crowd(frame, 4).values())) + rng.normal(0, 0.01, (4, 15, 3))
+        poses[rng.random((4, 15)) < 0.1] = np.nan
+        people = {f"{n}.{(frame + 100 * n) // 400}": pose for n, pose in enumerate(poses)}
+        yield Frame((frame + rng.uniform(0, 0.5)) / RATE, people)
+
+
 def write_inputs(folder: Path, minutes: float) -> None:
     count = int(minutes * 60 * RATE)
     joints = np.resize(POSES, (count, *POSES.shape[1:]))
     np.save(folder / "in.npy", joints)
     write_recording(folder / "in.mcap", Track(np.arange(count) / RATE, joints).frames())
+    write_recording(folder / "crowd.db3", untidy_crowd(count))
     (folder / "cut.mcap").write_bytes((folder / "in.mcap").read_bytes()[:-1000])
     labels = [
         replace(label, start=label.start + lap * LAP_SECONDS, end=label.end + lap * LAP_SECONDS)

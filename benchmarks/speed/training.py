@@ -13,7 +13,7 @@ from ros2_skaa.training.recipe import GeneratedSource, read_recipe
 from ros2_skaa.training.train import train
 
 RECIPE = Path(__file__).parents[2] / "config/recipes/shipped.yaml"
-STEPS = 100
+STEPS = 50
 
 
 def run(options: Namespace) -> None:
@@ -37,5 +37,6 @@ def run(options: Namespace) -> None:
     step, loader = np.median(np.diff(starts)), np.median(np.subtract(ends, starts))
     print(
         f"  batch {recipe.batch}: {recipe.batch / step:.0f} samples a second; "
-        f"the loader takes {1e3 * loader:.1f} of {1e3 * step:.1f} ms ({loader / step:.0%})"
+        f"the loader takes {1e3 * loader:.1f} of {1e3 * step:.1f} ms ({loader / step:.0%}), "
+        f"and alone would give {recipe.batch / loader:.0f}"
     )
