@@ -40,13 +40,14 @@ architecture:
   encoder_options: {dropout: 0.05}
   head: contrastive
   head_options: {dropout: 0.04}
-losses: {captions: 5.0, foreign_names: 0.003}
+losses: {captions: 5.0, foreign_names: 0.02}
+level_words: true
 # Chosen on the validation people.
-calibration: {taught_scale: 40, taught_bias: -37.1}
-decision: {threshold: 0.75}
+calibration: {taught_scale: 30, taught_bias: -25.8}
+decision: {threshold: 0.85}
 batch: 1024
 loop:
-  steps: 4800
+  steps: 6000
   optimizer: soap
   learning_rate: 0.008
   warmup_steps: 100

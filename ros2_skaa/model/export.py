@@ -42,6 +42,7 @@ def write_model(
     manifest: Manifest,
     vocabulary: dict[str, np.ndarray],
     topics: np.ndarray,
+    sample: np.ndarray | None = None,
 ) -> None:
     """`vocabulary` maps each text that needs no text model later to its action vector."""
     check_replaceable(path)
@@ -51,6 +52,8 @@ def write_model(
     windows = torch.zeros(2, manifest.sampling.frames, 15, 3)
     inputs = {"windows": windows, "vectors": vectors[:1].repeat(3, 1)}
     stored = {"vocabulary": vectors.half().numpy(), "topics": topics.astype(np.float16)}
+    if sample is not None:
+        stored["sample"] = sample.astype(np.float16)
     files = {
         folder.WEIGHTS: safetensors.torch.save(network.state_dict()),
         folder.MOTION_GRAPH: graph_of(network, inputs, Outputs._fields),

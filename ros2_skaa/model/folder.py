@@ -31,6 +31,7 @@ class ModelFolder:
     files: dict[str, bytes]
     vocabulary: dict[str, np.ndarray]  # text -> action vector, so that it needs no text model
     topics: np.ndarray  # [N, text width]: unit centres of the texts that it was trained on
+    sample: np.ndarray | None  # of training motion, for `offset_for`
 
 
 def digest(content: bytes) -> str:
@@ -59,7 +60,8 @@ def read_model(path: Path) -> ModelFolder:
     tensors = safetensors.numpy.load(files[VECTORS])
     vectors = tensors["vocabulary"].astype(np.float32)
     vocabulary = dict(zip(json.loads(files[VOCABULARY]), vectors, strict=True))
-    return ModelFolder(manifest, digest(content), files, vocabulary, tensors["topics"])
+    sample = tensors["sample"].astype(np.float32) if "sample" in tensors else None
+    return ModelFolder(manifest, digest(content), files, vocabulary, tensors["topics"], sample)
 
 
 def _parse_manifest(content: bytes) -> Manifest:

@@ -17,7 +17,7 @@ MOST_DESCRIPTIONS = 16
 LONGEST_NAME = 200
 LONGEST_DESCRIPTION = 1000
 # The cosine between two actions, by whether they are taught: motions lie closer than texts do.
-_TOO_ALIKE = {False: 0.93, True: 0.98}
+_TOO_ALIKE = {False: 0.85, True: 0.96}
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Listed:
 
     action: Action
     vectors: np.ndarray  # described or trained: [1, E]; taught: [prototypes, D]
+    offset: float = 0.0  # added to the logit of a described or trained action
 
 
 class ActionList:
@@ -45,6 +46,8 @@ class ActionList:
         self._taught_columns = np.flatnonzero(is_taught)
         by_words = [filler if e.action.origin == "taught" else e.vectors[0] for e in listed]
         self._vectors = np.stack(by_words or [filler])
+        offsets = np.array([entry.offset for entry in listed], np.float32)
+        self._biases = calibration.action_scale * offsets + calibration.action_bias
         prototypes = [listed[column].vectors for column in self._taught_columns.tolist()]
         self._prototypes = np.concatenate(prototypes).T if prototypes else None
         self._first_prototypes = np.cumsum([0, *map(len, prototypes)])[:-1]
@@ -52,7 +55,7 @@ class ActionList:
     def log_odds(self, backend: Backend, windows: np.ndarray) -> tuple[np.ndarray, Outputs]:
         """[B, K] calibrated log-odds of each action against "unknown"."""
         outputs, line = backend(windows, self._vectors), self._calibration
-        log_odds = outputs.logits[:, : len(self.names)] * line.action_scale + line.action_bias
+        log_odds = outputs.logits[:, : len(self.names)] * line.action_scale + self._biases
         if self._prototypes is not None:
             cosines = outputs.embedding @ self._prototypes
             closest = np.maximum.reduceat(cosines, self._first_prototypes, axis=1)

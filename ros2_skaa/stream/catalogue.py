@@ -11,6 +11,7 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import Backend
 from ros2_skaa.model.folder import ModelFolder
 from ros2_skaa.model.manifest import Sampling
+from ros2_skaa.model.offsets import offset_for
 from ros2_skaa.model.vocabulary import Vocabulary, plain
 from ros2_skaa.stream import action_list
 from ros2_skaa.stream.action_list import ActionList, Listed
@@ -25,6 +26,7 @@ class Catalogue:
 
     def __init__(self, model: ModelFolder, backend: Backend, sampling: Sampling) -> None:
         self._manifest = model.manifest
+        self._sample = model.sample
         self._backend = backend
         self._sampling = sampling
         self._vocabulary = Vocabulary(model)
@@ -96,7 +98,8 @@ class Catalogue:
         texts = descriptions or (name,)
         origin: Origin = "trained" if set(map(plain, texts)) <= self._trained else "described"
         vector = np.mean([self._vocabulary.vector(text) for text in texts], axis=0, keepdims=True)
-        return Listed(Action(name, descriptions, origin, 0), vector)
+        offset = offset_for(vector[0], self._sample)
+        return Listed(Action(name, descriptions, origin, 0), vector, offset)
 
     def _vague_text_warnings(self, texts: Mapping[str, tuple[str, ...]]) -> list[str]:
         return [

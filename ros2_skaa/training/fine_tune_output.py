@@ -31,7 +31,9 @@ def fine_tuned(
         }
     )
     files = base.files | {folder.WEIGHTS: safetensors.torch.save(network.state_dict())}
-    return replace(base, manifest=manifest, files=files, vocabulary=base.vocabulary | vectors)
+    # The sample is the old encoder's, and has none of the user's actions.
+    vocabulary = base.vocabulary | vectors
+    return replace(base, manifest=manifest, files=files, vocabulary=vocabulary, sample=None)
 
 
 def write(model: ModelFolder, path: Path) -> None:

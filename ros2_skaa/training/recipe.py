@@ -60,6 +60,7 @@ class Recipe(Strict):
     architecture: Architecture = Architecture()
     sampling: Sampling = Sampling()
     calibration: Calibration = Field(Calibration(), description="validation refits two scales")
+    level_words: bool = Field(False, description="see model/offsets.py; for large vocabularies")
     decision: Decision = Decision()
     augmentation: Augmentation = Augmentation()
     losses: Losses = Losses()

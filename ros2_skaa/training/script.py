@@ -119,7 +119,9 @@ def _sided_names(corpus: Corpus) -> Iterable[str]:
         name = episode.meaning.names[0] if episode.meaning.names else ""
         limb = ""
         if captioned and episode.timed and name and mirror_words(name) == name:
-            for fact, noun in (("moves", "hand"), ("leg_lifts", "leg")):
+            # In a stoop the arm that reaches merely hangs, and it is the other that moves.
+            by_hand = "at_floor" if facts[columns["leans_forward"]] else "moves"
+            for fact, noun in ((by_hand, "hand"), ("leg_lifts", "leg")):
                 if facts[columns[f"one/{fact}"]] and facts[columns["in_place"]]:
                     limb = f"the {'left' if facts[columns[f'left/{fact}']] else 'right'} {noun}"
         yield f"{name} with {limb}" if limb else ""

@@ -11,9 +11,10 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.model.export import check_replaceable, write_model
 from ros2_skaa.model.manifest import Manifest
 from ros2_skaa.model.network import Network
+from ros2_skaa.model.offsets import SAMPLE_SIZE
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.stream.action_list import check_names
-from ros2_skaa.training.batches import Batch, Batcher
+from ros2_skaa.training.batches import WINDOWS_PER_EPISODE, Batch, Batcher
 from ros2_skaa.training.calibration import calibrate
 from ros2_skaa.training.corpus import Corpus
 from ros2_skaa.training.hardware import to_device
@@ -31,6 +32,8 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
     """Train, or resume, and return the model folder. `material` replaces the recipe's sources."""
     target = recipe.output / "model"
     check_replaceable(target)
+    if recipe.level_words and recipe.architecture.head != "contrastive":
+        raise InputError("level_words needs the contrastive head")
     material = material or gather(recipe)
     if not material.training:
         raise InputError("there is nothing to train on: name `sets` or `generated`")
@@ -63,8 +66,9 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
             for name in losses[0]
         }
 
+    after_training = {"calibration", "decision", "level_words"}
     identity = recipe.model_dump(
-        mode="json", exclude={"loop", "output", "data_root", "calibration", "decision"}
+        mode="json", exclude={"loop", "output", "data_root", *after_training}
     )
     if fit(
         objective, make_batch, recipe.loop, recipe.output, validate if held_out else None, identity
@@ -87,7 +91,8 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
         texts = torch.from_numpy(embeddings[[numbers[name] for name in stored]])
         vectors = network.head.action_vectors(texts).detach().numpy()
         vocabulary = dict(zip(stored, vectors, strict=True))
-        write_model(target, network, manifest, vocabulary, _topics(embeddings))
+        sample = _sample(network, batcher) if recipe.level_words else None
+        write_model(target, network, manifest, vocabulary, _topics(embeddings), sample)
     return target
 
 
@@ -101,6 +106,18 @@ def _batcher(recipe: Recipe, material: Material, pools: list[Pool], classes: lis
     return Batcher(
         corpus, script, recipe.sampling, recipe.augmentation, recipe.losses.foreign_names
     )
+
+
+@torch.no_grad()
+def _sample(network: Network, batcher: Batcher) -> np.ndarray:
+    """Windows of acting people, each from another episode."""
+    rng, windows = np.random.default_rng(0), list[np.ndarray]()
+    while len(windows) < SAMPLE_SIZE:
+        batch = batcher.draw(SAMPLE_SIZE, rng)
+        drawn, acting = (batch[key][::WINDOWS_PER_EPISODE] for key in ("windows", "acting"))
+        windows.extend(drawn[acting == 1])
+    encoded = network.encode(torch.from_numpy(np.stack(windows[:SAMPLE_SIZE])))
+    return network.head.linear_form(encoded).numpy()
 
 
 def _topics(embeddings: np.ndarray) -> np.ndarray:

@@ -77,6 +77,7 @@ def _hand_moves(m: Motion) -> Facts:
     return {
         "moves": moves,
         "raises": rise(up) > 0.35,
+        "goes_high": (rise(up) > 0.35) & (up.max(axis=1) > 0.2),
         "lowers": fall(up) > 0.3,
         "thrusts": ((speed_forward > 1.3) & (forward > 0.25) & is_up).any(axis=1),
         "pulls": ((speed_forward < -0.6) & (np.abs(speed_up) < 0.4) & is_up).any(axis=1),
