@@ -79,9 +79,11 @@ class Contender:
         fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    def megabytes(self) -> float:
-        pages = int(Path(f"/proc/{self._process.pid}/statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+    def memory(self) -> str:
+        """The system may drop pages of libraries, which would hide a leak in the resident size."""
+        pages = Path(f"/proc/{self._process.pid}/statm").read_text().split()[1:3]
+        resident, shared = (int(count) * os.sysconf("SC_PAGE_SIZE") / 1e6 for count in pages)
+        return f"{resident:.0f} MB ({resident - shared:.1f} private)"
 
     def close(self) -> None:
         self._process.terminate()
@@ -127,7 +129,7 @@ def compare(contenders: list[Contender], people: int) -> None:
         print(
             f"  people {people}  {contender.name:13} p50 {p50:5.2f} ms ({ratios[0]:.2f}x)  "
             f"p99 {p99:5.2f} ms ({ratios[1]:.2f}x)  {share:.1%} of a core  "
-            f"{contender.megabytes():.0f} MB"
+            f"{contender.memory()}"
         )
 
 
@@ -163,7 +165,7 @@ def endurance() -> None:
             frames = range(sent - BURST, sent)
             answers += node.flood([{str(n // 100): POSES[n % len(POSES)]} for n in frames])
             if sent == 10_000 or sent % 100_000 == 0:
-                print(f"  {sent:9,} frames {answers:9,} answers  {node.megabytes():.1f} MB")
+                print(f"  {sent:9,} frames {answers:9,} answers  {node.memory()}")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """Samples a second in training, and the loader's share, by the shipped recipe on less motion."""
 
+import io
 import tempfile
 import time
 from argparse import Namespace
+from contextlib import redirect_stderr
 from pathlib import Path
 from unittest.mock import patch
 
@@ -33,7 +35,8 @@ def run(options: Namespace) -> None:
             "generated": GeneratedSource(repeats=1, improvised=50, idle=50),
             "loop": recipe.loop.model_copy(update={"steps": STEPS, "device": options.device}),
         }
-        train(recipe.model_copy(update=changes))
+        with redirect_stderr(io.StringIO()):  # the progress bar
+            train(recipe.model_copy(update=changes))
     step, loader = np.median(np.diff(starts)), np.median(np.subtract(ends, starts))
     print(
         f"  batch {recipe.batch}: {recipe.batch / step:.0f} samples a second; "
