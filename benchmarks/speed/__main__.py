@@ -11,7 +11,9 @@ from multiprocessing import get_context
 from pathlib import Path
 from pkgutil import resolve_name
 
-from ros2_skaa.model.folder import SHIPPED
+from ros2_skaa.errors import InputError
+from ros2_skaa.model.backends import open_backend
+from ros2_skaa.model.folder import SHIPPED, read_model
 
 PARTS = {
     "steps": "steps:run",
@@ -38,6 +40,10 @@ def main() -> None:
         parser.error(f"no part is named {', '.join(unknown)}")
     os.environ |= {"OMP_NUM_THREADS": "1", "PYTHONUNBUFFERED": "1"}
     if options.device == "cuda":
+        try:
+            open_backend(read_model(options.model), "cuda")
+        except InputError as error:
+            parser.error(str(error))
         subprocess.run([sys.executable, "-m", "pytest", GPU_TESTS], check=True)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "onnxruntime", "torch"))
     print(f"{platform.machine()}, Python {platform.python_version()}, {libraries}", flush=True)

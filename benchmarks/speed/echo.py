@@ -11,5 +11,6 @@ rclpy.init()
 node = rclpy.create_node("echo")
 publisher = node.create_publisher(SkeletonArray, "answers", 10)
 node.create_subscription(SkeletonArray, "skeletons", publisher.publish, qos_profile_sensor_data)
-with suppress(ExternalShutdownException, KeyboardInterrupt):
+# A signal can also close the context under the executor, which is a RuntimeError.
+with suppress(ExternalShutdownException, KeyboardInterrupt, RuntimeError):
     rclpy.spin(node)
