@@ -44,7 +44,7 @@ losses: {captions: 5.0, foreign_names: 0.02}
 level_words: true
 # Chosen on the validation people.
 calibration: {taught_scale: 30, taught_bias: -25.8}
-decision: {threshold: 0.85}
+decision: {threshold: 0.75}
 batch: 1024
 loop:
   steps: 6000

@@ -10,7 +10,7 @@ SAMPLE_SIZE = 2048
 _BEST = 4  # windows of the sample
 _USUAL = 3.5  # logit
 _SHARE = 0.6  # of the gap that is closed
-_LIMITS = (-2.0, 1.0)  # words that fit no motion must not be raised until they do
+_LIMIT = 1.0  # words that fit no motion must not be raised until they do
 
 
 def offset_for(vector: np.ndarray, sample: np.ndarray | None) -> float:
@@ -19,4 +19,4 @@ def offset_for(vector: np.ndarray, sample: np.ndarray | None) -> float:
         return 0.0
     logits = sample @ np.append(vector / np.linalg.norm(vector), np.float32(1))
     best = np.partition(logits, -_BEST)[-_BEST:].mean()
-    return float(np.clip(_SHARE * (_USUAL - best), *_LIMITS))
+    return float(np.clip(_SHARE * (_USUAL - best), -_LIMIT, _LIMIT))
