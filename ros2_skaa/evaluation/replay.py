@@ -1,4 +1,4 @@
-"""Plays labelled tracks through `Anticipator.step`, and keeps what it said."""
+"""Plays labelled tracks through an `Anticipator`, and keeps what it said."""
 
 import itertools
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from ros2_skaa.model.manifest import Calibration
 from ros2_skaa.skeleton.recording import Label, Track
 from ros2_skaa.stream.action_list import ActionList, Listed
 from ros2_skaa.stream.anticipator import Anticipator
+from ros2_skaa.stream.batches import in_batches
 from ros2_skaa.stream.decisions import Decider
 from ros2_skaa.stream.results import Action, Event, Prediction
 from ros2_skaa.stream.sampling import LONGEST_GAP
@@ -56,12 +57,13 @@ class Trace:
 def replay(anticipator: Anticipator, track: Track, labels: Sequence[Label]) -> Trace:
     anticipator.reset()
     stamps, predictions, events = [], [], []
-    for frame in track.frames(_PERSON):
-        result = anticipator.step(frame.stamp, frame.people)
-        events += result.events
-        if _PERSON in result.predictions:
-            stamps.append(frame.stamp)
-            predictions.append(result.predictions[_PERSON])
+    for batch in in_batches(track.frames(_PERSON)):
+        results = anticipator.steps((frame.stamp, frame.people) for frame in batch)
+        for frame, result in zip(batch, results, strict=True):
+            events += result.events
+            if _PERSON in result.predictions:
+                stamps.append(frame.stamp)
+                predictions.append(result.predictions[_PERSON])
     events += anticipator.reset()
     seconds = float(np.ptp(track.stamps)) if len(track.stamps) else 0.0
     return Trace(anticipator.actions, np.array(stamps), predictions, events, labels, seconds)

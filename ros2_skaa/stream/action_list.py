@@ -40,7 +40,6 @@ class ActionList:
         self.version = version
         self.actions = tuple(entry.action for entry in listed)
         self.names = list(self.listed)
-        self.labels = [*self.names, UNKNOWN, IDLE]
         self._calibration = calibration
         is_taught = [action.origin == "taught" for action in self.actions]
         self._taught_columns = np.flatnonzero(is_taught)
