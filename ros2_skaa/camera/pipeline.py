@@ -14,12 +14,11 @@ from ros2_skaa.camera.monocular import place_by_size
 from ros2_skaa.camera.placement import Placement, unplaced
 from ros2_skaa.camera.pose import Pose, PoseModel
 from ros2_skaa.camera.trunk import chest_pixels, thigh_pixels
-from ros2_skaa.skeleton.recording import Frame
+from ros2_skaa.skeleton.recording import RESTART, Frame
 
 _MIN_CONFIDENCE = 0.2  # below it, a joint is missing
 _UNMEASURED = 0.6  # scales the confidence of a joint whose depth is the pose model's guess
 _FLOOR_PERIOD = 0.5  # seconds
-_RESTART = 1.0  # a stamp this many seconds back is a recording that has looped
 
 
 class SkeletonCamera:
@@ -36,7 +35,7 @@ class SkeletonCamera:
 
     def see(self, capture: Capture, placement: Placement | None = None) -> Frame | None:
         """Without a placement, up is estimated. A late or repeated capture gives None."""
-        if capture.stamp < self._stamp - _RESTART:
+        if capture.stamp < self._stamp - RESTART:
             self._start_afresh()
         if capture.stamp <= self._stamp:
             return None

@@ -19,8 +19,9 @@ from ros2_skaa.ros.node import SkaaNode
 from ros2_skaa.ros.parameters import CHANGEABLE, Parameters, declare
 from ros2_skaa.ros.results import LIVE, STALE, event_message, predictions_message
 from ros2_skaa.ros.watchdog import Watchdog
+from ros2_skaa.skeleton.recording import MOST_PEOPLE
 from ros2_skaa.stream.actions_file import load_actions
-from ros2_skaa.stream.anticipator import MOST_PEOPLE, Anticipator
+from ros2_skaa.stream.anticipator import Anticipator
 from ros2_skaa.stream.results import Event, Prediction, StepResult
 
 _PROBLEM_SECONDS = 3.0  # how long a fault of one frame stays on /diagnostics

@@ -12,7 +12,7 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import Backend, Device, open_backend
 from ros2_skaa.model.folder import SHIPPED, ModelFolder, read_model
 from ros2_skaa.model.manifest import SamplingKind
-from ros2_skaa.skeleton.recording import Track
+from ros2_skaa.skeleton.recording import MOST_PEOPLE, RESTART, Track
 from ros2_skaa.stream.action_list import ActionList
 from ros2_skaa.stream.belief import Belief
 from ros2_skaa.stream.catalogue import Catalogue, Examples
@@ -24,8 +24,6 @@ from ros2_skaa.stream.sampling import LONGEST_GAP, Sampler
 from ros2_skaa.stream.scoring import odds_of
 from ros2_skaa.stream.whereabouts import HAND_LAGS
 
-MOST_PEOPLE = 1000  # in one frame
-_RESTART = 1.0  # seconds; a stamp further back than this is a recording that began again
 _SHORTEST_STEP = 5e-4  # seconds; a stamp closer to the last one counts as repeated
 
 People = Mapping[str, np.ndarray]
@@ -141,7 +139,7 @@ class Anticipator:
             return self._people[person].history.last(seconds)
 
     def _observe(self, stamp: float, poses: People, actions: ActionList) -> Moment:
-        if -_RESTART <= stamp - self._stamp < _SHORTEST_STEP:
+        if -RESTART <= stamp - self._stamp < _SHORTEST_STEP:
             return Moment(StepResult(stamp, self._actions.version, dropped=True), [], [], {})
         moment = self._advance_to(stamp, actions)
         for name, pose in poses.items():

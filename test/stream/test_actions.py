@@ -6,7 +6,7 @@ import pytest
 from ros2_skaa.errors import InputError
 
 
-def test_an_action_described_in_mid_stream_is_scored_from_then_on(anticipator, act, play):
+def test_an_action_described_in_mid_stream_is_scored_from_then_on(anticipator, act, play, started):
     anticipator.set_actions({"sit down": []})
     track = act(2.0, "y pose")
     before = play(anticipator, track.stamps[:30], track.joints[:30])
@@ -16,8 +16,7 @@ def test_an_action_described_in_mid_stream_is_scored_from_then_on(anticipator, a
     assert list(before[-1].predictions["1"].scores) == ["sit down"]
     assert list(after[0].predictions["1"].scores) == ["sit down", "surrender"]
     assert after[0].actions_version == before[-1].actions_version + 1
-    peak = {name: max(r.predictions["1"].scores[name] for r in after) for name in described}
-    assert peak["surrender"] > 2 * peak["sit down"]
+    assert [event.action for event in started(after)] == ["surrender"]
     assert [action.origin for action in anticipator.actions] == ["trained", "described"]
 
 
@@ -44,7 +43,7 @@ def test_a_bad_list_is_refused_and_the_old_one_stays(anticipator, actions, cause
 
 def test_twins_and_text_that_is_not_about_the_body_are_pointed_out(anticipator):
     assert anticipator.set_actions({name: [] for name in anticipator.default_actions}) == []
-    (twins,) = anticipator.set_actions({"clap": [], "applaud": ["clap"], "fall": []})
+    (twins,) = anticipator.set_actions({"clap": [], "applaud": [], "fall": []})
     assert "'clap' and 'applaud'" in twins
     for text in ("the quarterly invoice is overdue", "両手を頭の上に上げる"):
         (vague,) = anticipator.set_actions({"odd": [text]})

@@ -3,11 +3,12 @@
 from collections import deque
 from typing import Generic, TypeVar
 
+from ros2_skaa.skeleton.recording import RESTART
+
 T = TypeVar("T")
 
 TOLERANCE = 0.035  # seconds; two free-running 15 Hz streams are never further apart
 _SAME_INSTANT = 0.005
-_RESTART = 1.0  # a stamp this many seconds back is a recording that has looped
 _BACKLOG = 30  # images of each kind
 
 
@@ -21,7 +22,7 @@ class Pairing(Generic[T]):
     def add(self, stamp: float, image: T, is_depth: bool) -> list[tuple[T, T]]:
         """The (colour, depth) pairs that this image completes."""
         queue = self._depths if is_depth else self._colours
-        if queue and stamp < queue[-1][0] - _RESTART:
+        if queue and stamp < queue[-1][0] - RESTART:
             queue.clear()
         queue.append((stamp, image))
         pairs = []
@@ -31,7 +32,7 @@ class Pairing(Generic[T]):
             found, depth = min(self._depths, key=lambda entry: abs(entry[0] - wanted))
             is_match = abs(found - wanted) <= TOLERANCE
             # A nearer one may be on its way, or the depth stream may be about to loop too.
-            if lead < -_SAME_INSTANT or (lead > _RESTART and not is_match):
+            if lead < -_SAME_INSTANT or (lead > RESTART and not is_match):
                 break
             self._colours.popleft()
             if is_match:
