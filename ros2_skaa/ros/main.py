@@ -1,5 +1,6 @@
 """The entry point of every node. It imports late, so that it can explain a missing library."""
 
+import os
 import signal
 import sys
 from importlib import import_module
@@ -19,6 +20,9 @@ def main(module: str, class_name: str) -> None:
         sys.exit(_run(module, class_name))
     except KeyboardInterrupt:
         sys.exit(0)
+    except BrokenPipeError:
+        # As under `monitor | head`. Python would fail again as it flushes the output on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except ModuleNotFoundError as error:
         sys.exit(
             f"{module}: {sys.executable} has no module {error.name!r}. Activate the environment "

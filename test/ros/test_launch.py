@@ -33,6 +33,18 @@ def test_the_monitor_shows_a_looping_file_and_all_stop_on_ctrl_c(robot, eager, r
         assert "Traceback" not in process.output
 
 
+def test_the_monitor_ends_quietly_when_its_reader_has_had_enough(robot, eager, recording):
+    monitor = robot.workspace.prefix / "lib/ros2_skaa/monitor"
+    pipeline = f"'{monitor}' --ros-args -r __ns:={robot.namespace} | head -n 1"
+    reader = robot.run(["bash", "-o", "pipefail", "-c", pipeline])
+    robot.start("anticipation", **eager)
+    robot.start("player", input=recording, loop=True, speed=3)
+    robot.wait_until(lambda: reader.popen.poll() is not None)
+    assert reader.wait() == 0
+    assert "person 7" in reader.output
+    assert "BrokenPipe" not in reader.output
+
+
 def test_a_node_that_stalls_for_seconds_loses_no_frame(robot, anticipation, frames, tmp_path):
     from ros2_skaa.msg import SkeletonArray
 
