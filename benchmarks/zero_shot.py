@@ -29,7 +29,7 @@ SPLITS = ("1", "2", "3")
 
 def without_split(recipe: Recipe, split: str, steps: int) -> Recipe:
     sets = [
-        source.model_copy(update={"subjects": TRAINING_PEOPLE[source.name], "validation": []})
+        source.model_copy(update={"subjects": [*TRAINING_PEOPLE[source.name]], "validation": []})
         if source.name in WORDS
         else source
         for source in recipe.sets
