@@ -10,6 +10,7 @@ string id
 geometry_msgs/Point position
 
 # The likeliest of the listed actions, "idle" and "unknown", and its probability.
+# "unknown" replaces "idle" only once it is twice as likely.
 string label
 float32 confidence
 

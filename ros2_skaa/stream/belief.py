@@ -11,6 +11,9 @@ from ros2_skaa.stream.decisions import Decider
 from ros2_skaa.stream.results import IDLE, UNKNOWN, Event, Hand, Prediction, Reason, Vector
 from ros2_skaa.stream.scoring import total_of, unknown_and_idle
 
+# A noisy tracker lifts "unknown" past "idle" for a few frames, though the person is still.
+_LEAD_TO_LEAVE_IDLE = 2.0
+
 
 class Belief:
     def __init__(
@@ -49,9 +52,11 @@ class Belief:
         if self._scores is None:
             return None
         scores, idle, unknown = self._scores.tolist(), self._idle, self._unknown
-        label, confidence = (IDLE, idle) if idle > unknown else (UNKNOWN, unknown)
+        was_idle = self._latest is None or self._latest.label == IDLE
+        is_idle = idle * (_LEAD_TO_LEAVE_IDLE if was_idle else 1) > unknown
+        label, confidence = (IDLE, idle) if is_idle else (UNKNOWN, unknown)
         origin, timing = None, (0.0, 0.0)
-        if scores and scores[best := self._scores.argmax()] >= confidence:
+        if scores and scores[best := self._scores.argmax()] >= max(idle, unknown):
             label, confidence = actions.names[best], scores[best]
             origin, timing = actions.actions[best].origin, self._timing
         named = dict(zip(actions.names, scores, strict=True))

@@ -35,7 +35,9 @@ class Hand:
 class Prediction:
     """One person, now. `scores`, `idle` and `unknown` together sum to 1."""
 
-    label: str  # the likeliest of the listed actions, "idle" and "unknown"
+    # The likeliest of the listed actions, "idle" and "unknown".
+    # "unknown" replaces "idle" only once it is twice as likely.
+    label: str
     confidence: float  # the label's probability
     origin: Origin | None  # None for "idle" and "unknown"
     scores: dict[str, float]  # in the order of the action list

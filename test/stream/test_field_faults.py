@@ -14,7 +14,10 @@ from ros2_skaa.errors import InputError
 
 @pytest.mark.parametrize("noise", [0.01, 0.03])
 @pytest.mark.parametrize("posture", [(1.0,), ("sit down", 3.0)], ids=["standing", "seated"])
-def test_a_minute_of_one_pose_is_idle(anticipator, act, play, posture, noise):
+@pytest.mark.parametrize("listed", [None, {"wave": []}], ids=["default list", "one action"])
+def test_a_minute_of_one_pose_is_idle(anticipator, act, play, posture, noise, listed):
+    if listed:
+        anticipator.set_actions(listed)
     joints = act(*posture).joints[-1] + np.random.default_rng(0).normal(0, noise, (1800, 15, 3))
     results = play(anticipator, np.arange(1800) / 30, joints)
     assert {result.predictions["1"].label for result in results} == {"idle"}
