@@ -43,7 +43,8 @@ def test_json_is_each_step_of_the_anticipator(skaa, frames):
         printed, result = json.loads(line), anticipator.step(frame.stamp, frame.people)
         assert printed["stamp"] == frame.stamp
         assert {name: (p["label"], p["scores"]) for name, p in printed["predictions"].items()} == {
-            name: (p.label, p.scores) for name, p in result.predictions.items()
+            name: (p.label, pytest.approx(p.scores, abs=1e-5))  # a batch rounds differently
+            for name, p in result.predictions.items()
         }
 
 

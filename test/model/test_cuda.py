@@ -73,6 +73,7 @@ def test_the_usual_sizes_are_captured_before_the_first_frame(backend, monkeypatc
 
 def test_a_stream_gives_the_same_scores_and_events(backend):
     def play(anticipator):
+        anticipator.threshold = 0.5  # "topple" and "fall" share their probability
         anticipator.teach("topple", [(TRACK.stamps[-150:], TRACK.joints[-150:])])
         results = [
             anticipator.step(stamp, {str(n): pose + n for n in range(1 + index // 50)})

@@ -11,6 +11,7 @@ from scipy.special import expit, softmax
 from ros2_skaa import Anticipator
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.folder import SHIPPED, read_model
+from ros2_skaa.model.offsets import offset_for
 from ros2_skaa.model.torch_backend import TorchBackend
 from ros2_skaa.skeleton.recording import Frame
 from ros2_skaa.stream.batches import in_batches
@@ -29,7 +30,8 @@ def batch_probabilities(track, times):
     windows = MotionBank([track]).poses(np.zeros(len(times), int), times)
     vectors = np.stack([model.vocabulary[name] for name in model.manifest.default_actions])
     outputs, line = TorchBackend(model, "cpu")(windows, vectors), model.manifest.calibration
-    log_odds = outputs.logits * line.action_scale + line.action_bias
+    offsets = [offset_for(vector, model.sample) for vector in vectors]
+    log_odds = (outputs.logits + offsets) * line.action_scale + line.action_bias
     acting = expit(outputs.state[:, :1] * line.acting_scale + line.acting_bias)
     shares = softmax(np.pad(log_odds, [(0, 0), (0, 1)]), axis=1)  # "unknown" has log-odds 0
     return np.hstack([acting * shares, 1 - acting])
