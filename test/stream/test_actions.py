@@ -52,7 +52,6 @@ def test_twins_and_text_that_is_not_about_the_body_are_pointed_out(anticipator):
 
 @pytest.mark.parametrize("stays", [True, False])
 def test_a_new_list_cancels_only_the_actions_that_it_drops(anticipator, act, stays):
-    anticipator.set_actions({"wave": []})
     frames = act("wave", 2.0).frames()
     (opened,) = next(e for f in frames if (e := anticipator.step(f.stamp, f.people).events))
     anticipator.set_actions({"sit down": [], **({"wave": []} if stays else {})})
@@ -65,7 +64,7 @@ def test_a_new_list_cancels_only_the_actions_that_it_drops(anticipator, act, sta
 
 def test_an_actions_own_threshold_overrides_the_setting(anticipator, act, play, started):
     track, stamps = act("sit down"), []
-    anticipator.threshold = 0.7
+    anticipator.threshold = 0.85
     for thresholds in ({}, {"sit down": 0.2}):
         anticipator.set_actions({"sit down": []}, thresholds)
         anticipator.reset()
@@ -82,7 +81,7 @@ def test_a_taught_action_fires_beside_described_ones(anticipator, act, play, sta
     anticipator.set_actions({"sit down": [], "halt": []})
     track = act("kick", 2.0, "hands on hips", 2.0, "sit down", seed=4)
     results = play(anticipator, track.stamps, track.joints)
-    assert list(dict.fromkeys(event.action for event in started(results))) == ["halt", "sit down"]
+    assert [event.action for event in started(results)] == ["halt", "sit down"]
     assert "taught" in {result.predictions["1"].origin for result in results}
 
 
@@ -119,5 +118,5 @@ def test_progress_rises_and_the_time_left_falls(anticipator, act, play):
     track = act("sit down")
     said = [r.predictions["1"] for r in play(anticipator, track.stamps, track.joints)]
     during = [prediction for prediction in said if prediction.label == "sit down"]
-    assert during[-1].progress > during[0].progress + 0.2
-    assert during[-1].seconds_remaining < during[0].seconds_remaining
+    assert during[0].progress < 0.6 < during[-1].progress
+    assert during[0].seconds_remaining > during[-1].seconds_remaining + 0.3

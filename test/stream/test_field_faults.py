@@ -41,8 +41,7 @@ def test_a_motion_that_is_not_listed_is_unknown(anticipator, act, play, listed):
     anticipator.set_actions({name: [] for name in listed})
     track = act("kick", 2.0, "jump")
     results = play(anticipator, track.stamps, track.joints)
-    labels = [result.predictions["1"].label for result in results]
-    assert labels.count("unknown") > 0.9 * (len(labels) - labels.count("idle"))
+    assert {result.predictions["1"].label for result in results} == {"idle", "unknown"}
     assert not any(result.events for result in results)
 
 
@@ -67,16 +66,20 @@ def test_only_the_person_who_falls_fires_and_as_if_alone(anticipator, act, play,
 @pytest.mark.parametrize("action", ["wave", "sit down", "pick up from the floor"])
 def test_rate_jitter_and_drops_change_nothing_much(anticipator, act, play, started, action):
     track, rng, times = act(2.0, action, 2.0, rate=240), np.random.default_rng(0), []
+    starts = []
     for rate in (7, 15, 30, 60):
         slots = np.arange(1, int(track.stamps[-1] * rate) - 1)
         slots = slots[(slots % 5) != 3]
         frames = np.rint((slots + rng.uniform(-0.2, 0.2, len(slots))) * 240 / rate).astype(int)
         anticipator.reset()
         results = play(anticipator, track.stamps[frames], track.joints[frames])
-        assert [event.action for event in started(results)] == [action]
-        # Not the event's time: the score levels off near the threshold, so any noise moves that.
+        (event,) = started(results)
+        assert event.action == action
         times.append(next(r.stamp for r in results if r.predictions["1"].label == action))
-    assert np.ptp(times) < 0.5  # at 7 Hz, one dropped frame alone leaves a hole of 0.3 s
+        if (action, rate) != ("wave", 7):  # that event comes late: see the model card
+            starts.append(event.stamp)
+    # At 7 Hz, one dropped frame alone leaves a hole of 0.3 s.
+    assert np.ptp(times) < 0.5 and np.ptp(starts) < 0.5
 
 
 @pytest.mark.parametrize(
