@@ -2,7 +2,7 @@
 
     python -m benchmarks.accuracy names taught pairs hidden-legs gestures degraded unlisted
 
-Every figure comes from `Anticipator.step`.
+Every figure comes from the `Anticipator`.
 """
 
 import argparse

@@ -13,9 +13,9 @@ from benchmarks.accuracy import clips_of
 from benchmarks.dd_net import DdNet
 from ros2_skaa import Anticipator
 from ros2_skaa.data.splits.people import TRAINING_PEOPLE, split_people
-from ros2_skaa.evaluation.replay import Trace, replay
-from ros2_skaa.evaluation.stream_metrics import score_events
+from ros2_skaa.evaluation.replay import replay
 from ros2_skaa.evaluation.tables import format_table, summarise
+from ros2_skaa.evaluation.verdict import figures_at
 from ros2_skaa.model import network
 from ros2_skaa.training.recipe import Recipe, read_recipe
 from ros2_skaa.training.train import train
@@ -53,10 +53,6 @@ def trained(contender: str, seed: int, without: str) -> Anticipator:
     # DD-Net is no part of the package, so it borrows the slot of the encoder that grew out of it.
     with patch.dict(network._ENCODERS, {"kinetic_cnn": DdNet} if contender == "DD-Net" else {}):
         return Anticipator.load(train(recipe), "cpu")
-
-
-def figures_at(traces: list[Trace], threshold: float) -> dict[str, float]:
-    return score_events(trace.at_threshold(threshold) for trace in traces).figures()
 
 
 def measure(contender: str) -> dict[str, object]:

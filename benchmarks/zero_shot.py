@@ -51,8 +51,8 @@ def label_accuracy(traces: list[Trace], ratio: float) -> float:
     right = []
     for trace in traces:
         (label,) = trace.labels
-        seen = trace.stamps.searchsorted(label.start + ratio * (label.end - label.start) + 1e-6)
-        right.append(trace.predictions[max(seen - 1, 0)].label == label.action)
+        said = trace.prediction_at(label.start + ratio * (label.end - label.start))
+        right.append(said is not None and said.label == label.action)
     return 100 * float(np.mean(right))
 
 

@@ -29,12 +29,14 @@ class Trace:
     labels: Sequence[Label]
     seconds: float  # the track's length
 
-    def best_action_at(self, time: float) -> str | None:
-        """The best-scoring listed action at the last frame up to `time`."""
+    def prediction_at(self, time: float) -> Prediction | None:
+        """That of the last frame up to `time`."""
         index = int(self.stamps.searchsorted(time + 1e-6)) - 1
-        if index < 0:
-            return None
-        scores = self.predictions[index].scores
+        return self.predictions[index] if index >= 0 else None
+
+    def best_action_at(self, time: float) -> str | None:
+        """The best-scoring listed action, even if idle or unknown is likelier."""
+        scores = said.scores if (said := self.prediction_at(time)) else {}
         return max(scores, key=scores.__getitem__, default=None)
 
     def at_threshold(self, threshold: float) -> "Trace":
@@ -58,11 +60,10 @@ def replay(anticipator: Anticipator, track: Track, labels: Sequence[Label]) -> T
     anticipator.reset()
     stamps, predictions, events = [], [], []
     for batch in in_batches(track.frames(_PERSON)):
-        results = anticipator.steps((frame.stamp, frame.people) for frame in batch)
-        for frame, result in zip(batch, results, strict=True):
+        for result in anticipator.steps((frame.stamp, frame.people) for frame in batch):
             events += result.events
             if _PERSON in result.predictions:
-                stamps.append(frame.stamp)
+                stamps.append(result.stamp)
                 predictions.append(result.predictions[_PERSON])
     events += anticipator.reset()
     seconds = float(np.ptp(track.stamps)) if len(track.stamps) else 0.0

@@ -98,12 +98,13 @@ def judge(
     )
 
 
+def figures_at(traces: Sequence[Trace], threshold: float) -> Figures:
+    """The event figures that this threshold would give, set for every action."""
+    return metrics.score_events(trace.at_threshold(threshold) for trace in traces).figures()
+
+
 def trade_off(traces: Sequence[Trace]) -> dict[float, Figures]:
-    """The event figures that each threshold would give, set for every action."""
-    return {
-        threshold: metrics.score_events(trace.at_threshold(threshold) for trace in traces).figures()
-        for threshold in THRESHOLDS
-    }
+    return {threshold: figures_at(traces, threshold) for threshold in THRESHOLDS}
 
 
 def earliest_within(curve: dict[float, Figures], budget: float) -> float | None:

@@ -140,7 +140,7 @@ class Anticipator:
 
     def _observe(self, stamp: float, poses: People, actions: ActionList) -> Moment:
         if -RESTART <= stamp - self._stamp < _SHORTEST_STEP:
-            return Moment(StepResult(stamp, self._actions.version, dropped=True), [], [], {})
+            return Moment(StepResult(stamp, self._actions.version, dropped=True))
         moment = self._advance_to(stamp, actions)
         for name, pose in poses.items():
             if name not in self._people:
@@ -157,7 +157,7 @@ class Anticipator:
 
     def _advance_to(self, stamp: float, actions: ActionList) -> Moment:
         """Find what the time that has passed, or a new list, has made void."""
-        moment = Moment(StepResult(stamp, actions.version), [], [], {})
+        moment = Moment(StepResult(stamp, actions.version))
         if stamp < self._stamp:
             self._forget(moment, list(self._people), self._stamp, "lost")
         elif stamp - self._stamp > LONGEST_GAP and self._people:

@@ -1,7 +1,7 @@
 """A frame that has been observed, and waits for the network's answers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,9 +16,9 @@ Answers = Iterator[tuple[np.ndarray, list[float]]]  # each window's odds and sta
 @dataclass(slots=True)
 class Moment:
     result: StepResult
-    forgotten: list[tuple[Belief, float, Reason]]
-    relisted: list[Belief]  # those that still refer to the old list
-    sightings: dict[str, Sighting]
+    forgotten: list[tuple[Belief, float, Reason]] = field(default_factory=list)
+    relisted: list[Belief] = field(default_factory=list)  # those that still refer to the old list
+    sightings: dict[str, Sighting] = field(default_factory=dict)
 
     def conclude(self, answers: Answers, old: ActionList, actions: ActionList) -> StepResult:
         """Takes an answer for each of its windows. Earlier moments must have been concluded."""
