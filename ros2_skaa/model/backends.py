@@ -25,7 +25,7 @@ class Backend(Protocol):
     device: str
 
     def __call__(self, windows: np.ndarray, vectors: np.ndarray) -> Outputs:
-        """Score [B, frames, 15, 3] windows (NaN where missing) against [K, E] action vectors."""
+        """Score [B, frames, 15 or 57, 3] windows, NaN where missing, against [K, E] vectors."""
 
 
 def open_graph(graph: bytes) -> onnxruntime.InferenceSession:
@@ -43,6 +43,7 @@ class OnnxBackend:
         self._session = open_graph(model.files[MOTION_GRAPH])
 
     def __call__(self, windows: np.ndarray, vectors: np.ndarray) -> Outputs:
+        windows = windows[:, :, :15]
         return Outputs(
             *self._session.run(Outputs._fields, {"windows": windows, "vectors": vectors})
         )

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from ros2_skaa.atomic import replacing
 from ros2_skaa.errors import InputError
 from ros2_skaa.model import folder
-from ros2_skaa.model.manifest import Manifest
+from ros2_skaa.model.manifest import FORMAT_VERSION, Manifest
 from ros2_skaa.model.network import Network
 from ros2_skaa.model.outputs import Outputs
 
@@ -31,7 +31,7 @@ class _TextSide(nn.Module):
 def check_replaceable(path: Path) -> None:
     """Refuse to write a model over anything but an earlier model."""
     ours = {folder.MANIFEST, folder.WEIGHTS, folder.MOTION_GRAPH, folder.TEXT_GRAPH}
-    ours |= {folder.VOCABULARY, folder.VECTORS}
+    ours |= {folder.VOCABULARY, folder.VECTORS, *folder.OPTIONAL}
     if path.is_file() or (path.is_dir() and any(file.name not in ours for file in path.iterdir())):
         raise InputError(f"{path} holds something other than a model, which would be lost")
 
@@ -63,9 +63,14 @@ def write_model(
     if manifest.architecture.reads_text:
         text = {"text": torch.zeros(2, manifest.text_width)}
         files[folder.TEXT_GRAPH] = graph_of(_TextSide(network).eval(), text, ("vectors",))
+    write_files(path, manifest, files)
+
+
+def write_files(path: Path, manifest: Manifest, files: dict[str, bytes]) -> None:
+    """The folder appears whole or not at all."""
     checksums = {name: folder.digest(content) for name, content in files.items()}
-    manifest = manifest.model_copy(update={"files": checksums})
-    files[folder.MANIFEST] = manifest.model_dump_json(indent=1).encode()
+    manifest = manifest.model_copy(update={"files": checksums, "format_version": FORMAT_VERSION})
+    files = files | {folder.MANIFEST: manifest.model_dump_json(indent=1).encode()}
     with replacing(path) as draft:
         draft.mkdir()
         for name, content in files.items():

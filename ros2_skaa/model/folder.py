@@ -20,6 +20,11 @@ MOTION_GRAPH = "motion.onnx"
 TEXT_GRAPH = "text.onnx"
 VOCABULARY = "vocabulary.json"
 VECTORS = "vectors.safetensors"
+# A model may lack any of these, and a version 1 model lacks them all.
+HANDS_GRAPH = "hands.onnx"
+BACKGROUND = "background.safetensors"
+FORECAST = "forecast.safetensors"
+OPTIONAL = (HANDS_GRAPH, BACKGROUND, FORECAST)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ def read_model(path: Path) -> ModelFolder:
         manifest = _parse_manifest(content)
         names = [WEIGHTS, MOTION_GRAPH, VOCABULARY, VECTORS]
         names += [TEXT_GRAPH] if manifest.architecture.reads_text else []
+        names += [name for name in OPTIONAL if name in manifest.files]
         files = {name: (path / name).read_bytes() for name in names}
     except OSError as error:
         raise InputError(f"model {path}: cannot read {error.filename}: {error.strerror}") from error

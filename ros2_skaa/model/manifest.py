@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 SamplingKind = Literal["per_frame", "paper", "sliding"]
 
@@ -58,7 +58,7 @@ class Source(Strict):
 
 class Manifest(Strict):
     format_version: int = FORMAT_VERSION
-    layout: Literal["body15"] = "body15"
+    layout: Literal["body15", "body15_hands"] = "body15"
     architecture: Architecture
     sampling: Sampling
     calibration: Calibration = Calibration()

@@ -1,11 +1,12 @@
 """Bringing a source's joints into the one body frame: `body15`, metres, z up."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.skeleton.layouts import BODY15, Layout
+from ros2_skaa.skeleton.layouts import BODY15, BODY15_HANDS, Layout, stream_layout
 
 # Trackers disagree on where their own neck and pelvis sit, so these are always derived.
 _MIDPOINTS = {"pelvis": ("left_hip", "right_hip"), "neck": ("left_shoulder", "right_shoulder")}
@@ -26,8 +27,24 @@ def to_body15(joints: np.ndarray, layout: Layout) -> np.ndarray:
 
 
 def mirror(joints: np.ndarray) -> np.ndarray:
-    """The mirror image of [..., 15, 3] `body15` joints, with left and right swapped."""
-    return joints[..., BODY15.mirrored, :] * np.array([1, -1, 1], joints.dtype)
+    """The mirror image of [..., 15 or 57, 3] joints, with left and right swapped."""
+    swapped = joints[..., stream_layout(joints.shape[-2]).mirrored, :]
+    return swapped * np.array([1, -1, 1], joints.dtype)
+
+
+def with_hands(joints: np.ndarray) -> np.ndarray:
+    """[..., 15 or 57, C] as `body15_hands`. Hands that it lacks are missing."""
+    lacking = len(BODY15_HANDS.joints) - joints.shape[-2]
+    if not lacking:
+        return joints
+    hands = np.full((*joints.shape[:-2], lacking, joints.shape[-1]), np.nan, joints.dtype)
+    return np.concatenate([joints, hands], axis=-2)
+
+
+def stacked(poses: Sequence[np.ndarray]) -> np.ndarray:
+    """One array of poses, with hands if any of them has hands."""
+    is_mixed = len({pose.shape for pose in poses}) > 1
+    return np.array(list(map(with_hands, poses)) if is_mixed else poses, np.float32)
 
 
 def y_up_to_z_up(points: np.ndarray) -> np.ndarray:

@@ -52,6 +52,27 @@ BODY15 = Layout(
     _names("pelvis neck head") + _left_then_right(_ARM) + _left_then_right(_LEG),
     (-1, 0, 1, 1, 3, 4, 1, 6, 7, 0, 9, 10, 0, 12, 13),
 )
+HAND21 = Layout(
+    "hand21",  # MediaPipe's order
+    _names("hand_root thumb_cmc thumb_mcp thumb_ip thumb_tip")
+    + tuple(
+        f"{finger}_{joint}"
+        for finger in ("index", "middle", "ring", "pinky")
+        for joint in ("mcp", "pip", "dip", "tip")
+    ),
+    (-1, 0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 17, 18, 19),
+)
+BODY, LEFT_HAND, RIGHT_HAND = slice(0, 15), slice(15, 36), slice(36, 57)  # of `body15_hands`
+BODY15_HANDS = Layout(
+    "body15_hands",
+    BODY15.joints + _left_then_right(" ".join(HAND21.joints)),
+    BODY15.parents
+    + tuple(
+        BODY15.index(wrist) if parent < 0 else hand.start + parent
+        for wrist, hand in (("left_wrist", LEFT_HAND), ("right_wrist", RIGHT_HAND))
+        for parent in HAND21.parents
+    ),
+)
 KINECT20 = Layout(
     "kinect20",
     _names("pelvis spine neck head")
@@ -89,7 +110,7 @@ SMPL24 = Layout(
 
 LAYOUTS = {
     layout.name: layout
-    for layout in (BODY15, KINECT20, NTU25, JHMDB15, COCO17, BLAZEPOSE33, SMPL24)
+    for layout in (BODY15, BODY15_HANDS, KINECT20, NTU25, JHMDB15, COCO17, BLAZEPOSE33, SMPL24)
 }
 
 
@@ -97,3 +118,11 @@ def layout_named(name: str) -> Layout:
     if name not in LAYOUTS:
         raise InputError(f"unknown layout {name!r}; the layouts are {', '.join(LAYOUTS)}")
     return LAYOUTS[name]
+
+
+def stream_layout(joints: int) -> Layout:
+    """Of the two layouts that a stream takes, the one with this many joints."""
+    for layout in (BODY15, BODY15_HANDS):
+        if len(layout.joints) == joints:
+            return layout
+    raise InputError(f"body15 has 15 joints and body15_hands has 57, but got {joints}")

@@ -6,8 +6,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ros2_skaa.skeleton.convert import stacked
+
 MOST_PEOPLE = 1000  # in one frame
 RESTART = 1.0  # seconds; a stamp further back than this is a recording that began again
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a source knows of an instant beyond the joints, in the joints' frame."""
+
+    floor: float | None = None  # its z
+    robot: tuple[float, float, float] | None = None  # the camera, or the frame that the user names
+    from_pixels: bool = False  # by our own camera path, whose axes and sides are never in doubt
+    blind: str = ""  # why nobody can be seen, such as a black picture
 
 
 @dataclass(frozen=True)
@@ -15,9 +27,10 @@ class Frame:
     """Everyone seen at one instant. A recording is any iterable of these, so it may be lazy."""
 
     stamp: float
-    people: Mapping[str, np.ndarray]  # id -> [15, 3]
-    confidences: Mapping[str, np.ndarray] = field(default_factory=dict)  # id -> [15], if known
+    people: Mapping[str, np.ndarray]  # id -> [15, 3] or, with hands, [57, 3]
+    confidences: Mapping[str, np.ndarray] = field(default_factory=dict)  # id -> each joint's
     frame_id: str = ""  # the coordinate frame, if the source names one
+    scene: Scene = Scene()
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,5 @@ def tracks_of(frames: Iterable[Frame]) -> dict[str, Track]:
             stamps[person].append(frame.stamp)
             poses[person].append(joints)
     return {
-        person: Track(np.array(stamps[person], float), np.array(poses[person], np.float32))
-        for person in stamps
+        person: Track(np.array(stamps[person], float), stacked(poses[person])) for person in stamps
     }

@@ -10,6 +10,9 @@ Vector = tuple[float, float, float]
 Origin = Literal["trained", "taught", "described"]
 EventKind = Literal["started", "ended", "cancelled"]
 Reason = Literal["", "finished", "contradicted", "lost", "stale", "list changed"]
+Side = Literal["left", "right"]
+Posture = Literal["standing", "sitting", "crouching", "lying", "unknown"]
+Locomotion = Literal["still", "walking", "running", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,39 @@ class Action:
 class Hand:
     """The hand that has lately moved more."""
 
-    side: Literal["left", "right"]
+    side: Side
     position: Vector  # metres, in the skeleton's frame
     velocity: Vector  # metres a second
+
+
+@dataclass(slots=True)
+class Pointing:
+    side: Side  # of the arm
+    origin: Vector
+    direction: Vector  # unit
+    uncertainty: float  # radians
+    target: Vector | None  # where the ray meets the floor
+
+
+@dataclass(slots=True)
+class Reach:
+    side: Side
+    end: Vector  # where the wrist will stop
+    seconds_left: float
+
+
+@dataclass(slots=True)
+class Forecast:
+    """A position for each horizon, and the radius around it that holds the truth 9 times in 10."""
+
+    horizons: tuple[float, ...]  # seconds
+    left_wrist: list[Vector] | None
+    right_wrist: list[Vector] | None
+    pelvis: list[Vector] | None
+    left_wrist_radii: list[float] | None
+    right_wrist_radii: list[float] | None
+    pelvis_radii: list[float] | None
+    reach: Reach | None
 
 
 @dataclass(slots=True)
@@ -47,6 +80,20 @@ class Prediction:
     progress: float  # 0 to 1; 0 unless the label is an action
     seconds_remaining: float  # 0 unless the label is an action
     hand: Hand | None  # None when neither wrist is seen
+    posture: Posture = "unknown"
+    locomotion: Locomotion = "unknown"
+    open_events: tuple["Event", ...] = ()  # the `started` event of each
+    seen: bool = True  # false for someone on the floor whom the tracker has lost
+    speed: float | None = None  # of the pelvis, metres a second over the ground
+    height: float | None = None  # of the pelvis, metres above the floor
+    heading: float | None = None  # radians about z: the way that the body faces
+    facing_robot: float | None = None  # that the person, and any signal, is directed at the robot
+    pointing: Pointing | None = None
+    forecast: Forecast | None = None
+
+    @property
+    def open_actions(self) -> list[str]:
+        return [event.action for event in self.open_events]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,3 +118,4 @@ class StepResult:
     events: list[Event] = field(default_factory=list)
     dropped: bool = False  # the stamp was late or repeated, so the frame was not used
     warnings: list[str] = field(default_factory=list)  # doubts about the input, for a person
+    faults: list[str] = field(default_factory=list)  # why the input can give no right event
