@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ros2_skaa.model.manifest import Calibration
-from ros2_skaa.skeleton.recording import Label, Track
+from ros2_skaa.skeleton.recording import Label, Scene, Track
 from ros2_skaa.stream.action_list import ActionList, Listed
 from ros2_skaa.stream.anticipator import Anticipator
 from ros2_skaa.stream.batches import in_batches
@@ -56,11 +56,13 @@ class Trace:
         return replace(self, events=events + decider.close(previous, latest, "lost"))
 
 
-def replay(anticipator: Anticipator, track: Track, labels: Sequence[Label]) -> Trace:
+def replay(
+    anticipator: Anticipator, track: Track, labels: Sequence[Label], scene: Scene | None = None
+) -> Trace:
     anticipator.reset()
     stamps, predictions, events = [], [], []
     for batch in in_batches(track.frames(_PERSON)):
-        for result in anticipator.steps((frame.stamp, frame.people) for frame in batch):
+        for result in anticipator.steps((frame.stamp, frame.people, scene) for frame in batch):
             events += result.events
             if _PERSON in result.predictions:
                 stamps.append(result.stamp)

@@ -12,7 +12,8 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import Backend, Device, open_backend
 from ros2_skaa.model.folder import SHIPPED, ModelFolder, read_model
 from ros2_skaa.model.manifest import SamplingKind
-from ros2_skaa.skeleton.recording import MOST_PEOPLE, RESTART, Track
+from ros2_skaa.skeleton.convert import stacked
+from ros2_skaa.skeleton.recording import MOST_PEOPLE, RESTART, Scene, Track
 from ros2_skaa.stream.action_list import ActionList
 from ros2_skaa.stream.belief import Belief
 from ros2_skaa.stream.catalogue import Catalogue, Examples
@@ -100,14 +101,16 @@ class Anticipator:
         """Add or redefine an action by ([T] stamps, [T, 15, 3] joints) pairs; returns warnings."""
         return self._catalogue.teach(name, examples)
 
-    def step(self, stamp: float, people: People) -> StepResult:
-        """Take one frame: seconds, and each person's [15, 3] joints, NaN where missing.
+    def step(self, stamp: float, people: People, scene: Scene | None = None) -> StepResult:
+        """Take one frame: seconds, and each person's [15 or 57, 3] joints, NaN where missing.
 
         A frame that is refused with `InputError` changes nothing.
         """
-        return self.steps([(stamp, people)])[0]
+        return self.steps([(stamp, people, scene)])[0]
 
-    def steps(self, frames: Iterable[tuple[float, People]]) -> list[StepResult]:
+    def steps(
+        self, frames: Iterable[tuple[float, People] | tuple[float, People, Scene | None]]
+    ) -> list[StepResult]:
         """`step` on each frame in turn, but quicker: the network runs once for them all.
 
         Memory grows with the frames, so give a few dozen. If one is refused, none is taken.
@@ -180,11 +183,11 @@ class Anticipator:
         windows = [seen.window for seen in sightings if seen.window is not None]
         if not windows:
             return iter(())
-        log_odds, outputs = actions.log_odds(self._backend, np.array(windows, np.float32))
+        log_odds, outputs = actions.log_odds(self._backend, stacked(windows))
         return zip(odds_of(log_odds), outputs.state.tolist(), strict=True)
 
 
-def _checked(stamp: float, people: People) -> tuple[float, People]:
+def _checked(stamp: float, people: People, scene: Scene | None = None) -> tuple[float, People]:
     stamp = float(stamp)
     if not math.isfinite(stamp):
         raise InputError(f"a frame's stamp is {stamp}")

@@ -59,6 +59,10 @@ class Decider:
             events.append(started)
         return events
 
+    @property
+    def open_events(self) -> tuple[Event, ...]:
+        return () if self._open is None else (self._open.started,)
+
     def survives(self, actions: ActionList) -> bool:
         """Whether the open action, if any, means the same on a new list."""
         return self._open is None or actions.has_unchanged(self._open.entry)

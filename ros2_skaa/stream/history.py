@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ros2_skaa.skeleton.convert import with_hands
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream.sampling import interpolate
 
@@ -20,6 +21,8 @@ class History:
     def append(self, stamp: float, pose: np.ndarray) -> None:
         if self._count == len(self._stamps):
             self._forget_before(stamp - self._horizon)
+        if len(pose) != self._joints.shape[1]:
+            pose, self._joints = with_hands(pose), with_hands(self._joints)
         self._stamps[self._count] = stamp
         self._joints[self._count] = pose
         self._count += 1
@@ -39,4 +42,4 @@ class History:
         self._count -= first
         capacity = max(_FIRST_CAPACITY, self._count * 3 // 2)
         self._stamps = np.resize(self._stamps[first:], capacity)
-        self._joints = np.resize(self._joints[first:], (capacity, 15, 3))
+        self._joints = np.resize(self._joints[first:], (capacity, *self._joints.shape[1:]))

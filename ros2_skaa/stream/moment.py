@@ -33,4 +33,5 @@ class Moment:
             if prediction := seen.belief.predict(actions, seen.position, seen.hand):
                 result.predictions[name] = prediction
                 result.events += seen.belief.decider.update(result.stamp, prediction, actions)
+                prediction.open_events = seen.belief.decider.open_events
         return result

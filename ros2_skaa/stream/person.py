@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ros2_skaa.skeleton.layouts import BODY
 from ros2_skaa.stream.belief import Belief
 from ros2_skaa.stream.history import History
 from ros2_skaa.stream.poses import UpAxisWatch
@@ -36,17 +37,18 @@ class Person:
         self._sampler = sampler
         self._first_seen = stamp
         self._origin: Vector = (0.0, 0.0, 0.0)
-        self._origin_of_joints = np.zeros((15, 3))  # subtracting a [3] takes three times as long
 
     def observe(self, stamp: float, pose: np.ndarray) -> Sighting:
         self.history.append(stamp, pose)
         poses = self.history.at(self._sampler.times(self._first_seen, self.last_seen, stamp))
         elapsed, self.last_seen = stamp - self.last_seen, stamp
-        position, window = position_of(pose), None
+        position, window = position_of(pose[BODY]), None
         if len(poses) > len(HAND_LAGS):
             # The network works in float32, which is too coarse far from the map's origin.
             if math.dist(position, self._origin) > _NEAR:
-                self._origin = self._origin_of_joints[:] = position
-            window = poses[len(HAND_LAGS) :] - self._origin_of_joints
-        hand = active_hand(poses, stamp - self._first_seen)
+                self._origin = position
+            window = poses[len(HAND_LAGS) :] - self._origin
+            if np.isnan(window[:, BODY.stop :]).all():
+                window = window[:, BODY]
+        hand = active_hand(poses[:, BODY], stamp - self._first_seen)
         return Sighting(self.belief, elapsed, position, hand, window)

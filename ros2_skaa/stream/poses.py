@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.skeleton.layouts import BODY15
+from ros2_skaa.skeleton.layouts import BODY, BODY15, BODY15_HANDS
 
-_SHAPE = (len(BODY15.joints), 3)
+_SHAPES = [(len(layout.joints), 3) for layout in (BODY15, BODY15_HANDS)]
 _FARTHEST = 1e8  # metres from the origin; beyond it, as at infinity, a joint counts as missing
 _PARENTS, _CHILDREN = (itemgetter(*ends) for ends in zip(*BODY15.bones, strict=True))
 _FEWEST_BONES = 2
@@ -17,19 +17,21 @@ _SHORTEST_BONE, _LONGEST_BONE = 0.02, 2.0  # metres, for a pose's median bone
 
 
 def checked_pose(joints: Any, owner: str) -> np.ndarray | None:
-    """A [15, 3] array with NaN for every unusable joint, or None if no body can be made out."""
+    """[15 or 57, 3] with NaN for every unusable joint, or None if no body can be made out."""
     try:
         pose = np.array(joints, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"{owner}: the joints are not an array of numbers") from error
-    if pose.shape != _SHAPE:
+    if pose.shape not in _SHAPES:
         if pose.size == 0:
             return None
-        raise InputError(f"{owner}: layout body15 is 15 joints by 3, but got shape {pose.shape}")
-    points = pose.tolist()
+        raise InputError(
+            f"{owner}: body15 is 15 joints by 3, body15_hands 57, but got shape {pose.shape}"
+        )
+    points = pose[BODY].tolist()
     lengths = _bone_lengths(points)
     # The bones join every joint to the first, so this bounds them all. NaN fails it too.
-    if not math.hypot(*points[0]) + sum(lengths) < _FARTHEST:
+    if len(pose) > len(points) or not math.hypot(*points[0]) + sum(lengths) < _FARTHEST:
         pose = np.where((np.abs(pose) < _FARTHEST).all(axis=1, keepdims=True), pose, np.nan)
         lengths = [length for length in _bone_lengths(pose.tolist()) if not math.isnan(length)]
         if len(lengths) < _FEWEST_BONES:
