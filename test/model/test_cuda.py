@@ -1,6 +1,6 @@
 """The GPU's backend against the CPU's. Without a GPU, all but the capture itself still runs."""
 
-import logging
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -106,13 +106,6 @@ def test_no_network_does_what_a_capture_forbids(encoder, head):
     assert (logits.shape, state.shape) == ((4, 5), (4, 3))
 
 
-@needs_gpu
-def test_auto_takes_the_gpu_and_says_so(caplog):
-    with caplog.at_level(logging.INFO):
-        assert Anticipator.load().device == "cuda"
-    assert "on the GPU" in caplog.text
-
-
 @needs_no_gpu
 def test_without_a_gpu_cuda_is_an_error_and_auto_is_the_cpu():
     with pytest.raises(InputError, match="no GPU"):
@@ -120,8 +113,44 @@ def test_without_a_gpu_cuda_is_an_error_and_auto_is_the_cpu():
     assert Anticipator.load(device="auto").device == "cpu"
 
 
-@needs_no_gpu
-def test_auto_warns_of_a_gpu_that_torch_cannot_use(monkeypatch, tmp_path, caplog):
+@pytest.fixture
+def auto(monkeypatch, tmp_path):
+    """On a machine that has a driver, and where two crowds of 16 repay loading the GPU."""
     monkeypatch.setattr(backends, "_GPU_DEVICE_FILES", [tmp_path])
-    assert Anticipator.load().device == "cpu"
-    assert "has a GPU driver, but torch" in caplog.text
+    monkeypatch.setattr(backends, "_WINDOWS_THAT_REPAY_LOADING", 32)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    return backends.open_backend(MODEL, "auto")
+
+
+def show(backend, *groups):
+    for people in groups:
+        inputs = batch(people, 3)
+        assert_like_the_cpu([inputs], [backend(*inputs)])
+        for thread in threading.enumerate():
+            if thread.name == "GPU loader":
+                thread.join()
+
+
+def test_auto_gives_the_gpu_only_lasting_crowds(auto, backend, monkeypatch):
+    sizes = []
+
+    def gpu(windows, vectors):
+        sizes.append(len(windows))
+        return backend(windows, vectors)
+
+    monkeypatch.setattr(cuda_backend, "CudaBackend", lambda _: gpu)
+    show(auto, 15, 15, 15, 16)
+    assert auto.device == "cpu"
+    show(auto, 16, 1, 20)
+    assert (auto.device, sizes) == ("cuda", [20])
+
+
+@pytest.mark.parametrize("fails", ["at loading", "later"])
+def test_auto_stays_on_the_cpu_when_cuda_is_present_but_unusable(auto, fails, monkeypatch, caplog):
+    def fail(*_):
+        raise RuntimeError("CUDA error: no kernel image is available\nand a page of advice")
+
+    monkeypatch.setattr(cuda_backend, "CudaBackend", fail if fails != "later" else lambda _: fail)
+    show(auto, 16, 16, 16, 16, 16)
+    assert auto.device == "cpu"
+    assert caplog.text.count("no kernel image is available)") == 1
