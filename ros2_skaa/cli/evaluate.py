@@ -27,6 +27,7 @@ def evaluate(
             readable=False,
         ),
     ],
+    reading: options.InputOptions,
     labels: LabelFiles = None,
     models: Annotated[
         list[str] | None,
@@ -42,7 +43,6 @@ def evaluate(
         float, typer.Option(min=0, help="False triggers a minute that the suggestion may cost.")
     ] = 1.0,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
-    topic: options.Topic = None,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -59,11 +59,6 @@ def evaluate(
         int | None,
         typer.Option(min=1, help="Experiments: cells to run at once. Default: one for each GPU."),
     ] = None,
-    layout: options.Layout = None,
-    units: options.Units = None,
-    up: options.Up = None,
-    rate: options.Rate = None,
-    array: options.Array = None,
 ) -> None:
     """Judge a model on labelled recordings, or run experiments.
 
@@ -81,13 +76,12 @@ def evaluate(
     from ros2_skaa.evaluation.verdict import judge
     from ros2_skaa.evaluation.verdict_files import to_json, write_report
     from ros2_skaa.evaluation.verdict_text import describe
-    from ros2_skaa.formats.axes import Conventions
 
     anticipators = {
         name: load_anticipator(None if name == _SHIPPED else Path(name), actions, device.value)
         for name in models or [_SHIPPED]
     }
-    takes = load_takes(inputs, labels, topic, Conventions(layout, units, up, rate, array))
+    takes = load_takes(inputs, labels, reading)
     verdicts = {}
     for name, anticipator in anticipators.items():
         if threshold is not None:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ros2_skaa.cli.options import InputOptions
+
 if TYPE_CHECKING:
     from ros2_skaa.evaluation.takes import Take
-    from ros2_skaa.formats.axes import Conventions
 
 LabelFiles = Annotated[
     list[Path] | None,
@@ -24,12 +25,12 @@ def is_config(path: Path) -> bool:
 
 
 def load_takes(
-    inputs: list[Path], labels: list[Path] | None, topic: str | None, conventions: "Conventions"
+    inputs: list[Path], labels: list[Path] | None, reading: InputOptions
 ) -> "list[Take]":
     """Label files and pages among `inputs` are passed over, so that `folder/*` works."""
     from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.evaluation.takes import LABEL_SUFFIX, read_takes
-    from ros2_skaa.inputs.reading import located, read_input
+    from ros2_skaa.inputs.reading import located
 
     recordings = [
         located(path)
@@ -39,5 +40,5 @@ def load_takes(
     return read_takes(
         recordings,
         labels or [],
-        lambda path: with_progress(read_input(path, topic, None, conventions)),
+        lambda path: with_progress(reading.read(path)),
     )

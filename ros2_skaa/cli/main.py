@@ -8,6 +8,7 @@ import typer
 from ros2_skaa.cli.convert import convert
 from ros2_skaa.cli.demo import demo
 from ros2_skaa.cli.evaluate import evaluate
+from ros2_skaa.cli.options import with_input_options
 from ros2_skaa.cli.predict import predict
 from ros2_skaa.cli.teach import teach
 from ros2_skaa.cli.train import train
@@ -53,7 +54,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command, examples in EXAMPLES.items():
-    app.command(epilog=_epilog(examples))(command)
+    app.command(epilog=_epilog(examples))(with_input_options(command))
 
 
 @app.callback()

@@ -25,6 +25,7 @@ def train(
             readable=False,
         ),
     ],
+    reading: options.InputOptions,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="DIR", help="The model to write. Default: model."),
@@ -35,16 +36,10 @@ def train(
         int | None, typer.Option(min=2, help=f"How long to train. Default: {_STEPS}.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Another gives another model.")] = 0,
-    topic: options.Topic = None,
     device: options.DeviceChoice = options.Device.auto,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace the model at --output if there is one.")
     ] = False,
-    layout: options.Layout = None,
-    units: options.Units = None,
-    up: options.Up = None,
-    rate: options.Rate = None,
-    array: options.Array = None,
 ) -> None:
     """Fine-tune a model on your recordings, or follow a recipe.
 
@@ -55,14 +50,24 @@ def train(
         from ros2_skaa.training import fine_tune_output
         from ros2_skaa.training import train as training
         from ros2_skaa.training.fine_tune import fine_tune
-    from ros2_skaa.formats.axes import Conventions
     from ros2_skaa.formats.files import naming
     from ros2_skaa.model.folder import SHIPPED, read_model
     from ros2_skaa.training.fine_tune_split import split
     from ros2_skaa.training.recipe import read_recipe
 
     if any(map(is_config, inputs)):
-        if any([inputs[1:], output, labels, model, steps, seed, topic, device.value != "auto"]):
+        if any(
+            [
+                inputs[1:],
+                output,
+                labels,
+                model,
+                steps,
+                seed,
+                reading.any_given,
+                device.value != "auto",
+            ]
+        ):
             raise InputError("a recipe holds all of its settings: give it alone")
         typer.echo(training.train(read_recipe(inputs[0])))
         return
@@ -73,7 +78,7 @@ def train(
             raise InputError("holds a model already; --overwrite replaces it")
         output.absolute().parent.mkdir(parents=True, exist_ok=True)
     base = read_model(model or SHIPPED)
-    parts = split(load_takes(inputs, labels, topic, Conventions(layout, units, up, rate, array)))
+    parts = split(load_takes(inputs, labels, reading))
     typer.echo(_describe(parts), err=True)
     outcome = fine_tune(base, parts, steps or _STEPS, device.value, seed)
     with naming(output):

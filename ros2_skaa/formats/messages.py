@@ -14,15 +14,16 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.skeleton.convert import to_body15
-from ros2_skaa.skeleton.layouts import BODY15, Layout, layout_named
-from ros2_skaa.skeleton.recording import Frame
+from ros2_skaa.skeleton.convert import lost_as_missing, to_stream, with_hands
+from ros2_skaa.skeleton.layouts import BODY15, BODY15_HANDS, Layout, layout_in_3d
+from ros2_skaa.skeleton.recording import Frame, Scene
 
 SKELETON_ARRAY = "ros2_skaa/msg/SkeletonArray"
 # RViz shows nothing in a frame without a name.
 UNNAMED_FRAME = "skaa"
 NANOSECONDS = 10**9
-_NO_CONFIDENCES = np.empty(0, np.float32)
+_SKELETON = "ros2_skaa/msg/Skeleton"
+_NOTHING_KNOWN, _FROM_PIXELS = Scene(), Scene(from_pixels=True)
 
 
 @cache
@@ -66,45 +67,51 @@ def stamp_of(header: Any) -> float:
     return (header.stamp.sec * NANOSECONDS + header.stamp.nanosec) / NANOSECONDS
 
 
-def frame_to_message(frame: Frame, header: Any = None) -> Any:
-    """Make a `SkeletonArray`. Pass a source's `header` to keep its stamp to the nanosecond."""
-    people = [
-        build(
-            "ros2_skaa/msg/Skeleton",
-            id=person,
-            joints=np.ravel(joints).astype(np.float32),
-            confidences=np.array(frame.confidences.get(person, _NO_CONFIDENCES), np.float32),
-        )
-        for person, joints in frame.people.items()
-    ]
+def frame_to_message(frame: Frame, header: Any = None, hands: bool = False) -> Any:
+    """Make a `SkeletonArray`. Pass a source's `header` to keep its stamp to the nanosecond.
+
+    Its layout is `body15_hands` if anyone has hands, or `hands` is set.
+    """
+    hands = hands or any(len(pose) == len(BODY15_HANDS.joints) for pose in frame.people.values())
+    layout, people = BODY15_HANDS if hands else BODY15, []
+    for person, joints in frame.people.items():
+        confidences = np.array(frame.confidences.get(person, ()), np.float32)
+        if hands and 0 < len(confidences) < len(layout.joints):
+            confidences = np.pad(confidences, (0, len(layout.joints) - len(confidences)))
+        flat = np.ravel(with_hands(joints) if hands else joints).astype(np.float32)
+        people.append(build(_SKELETON, id=person, joints=flat, confidences=confidences))
     header = header or header_at(frame.stamp, frame.frame_id or UNNAMED_FRAME)
-    return build(SKELETON_ARRAY, header=header, layout=BODY15.name, people=people)
+    return build(SKELETON_ARRAY, header=header, layout=layout.name, people=people)
 
 
 def message_to_frame(message: Any) -> Frame:
-    """Read a `SkeletonArray` in any 3D layout as `body15`. An empty layout means `body15`."""
-    layout = layout_named(message.layout or BODY15.name)
-    if layout.dimensions != 3:
-        raise InputError(f"layout {layout.name} is not 3D")
+    """Read a `SkeletonArray` in any 3D layout as `body15`, or `body15_hands` if it has fingers.
+
+    An empty layout means `body15`. A joint at 0,0,0, or with a confidence of 0, is missing.
+    """
+    layout = layout_in_3d(message.layout or BODY15.name)
     people, confidences = {}, {}
     for skeleton in message.people:
         if skeleton.id in people:
             raise InputError(f"two people have the id {skeleton.id!r}")
-        people[skeleton.id] = _read_joints(skeleton.id, "joints", skeleton.joints, layout, 3)
+        joints, certainty = _rows(skeleton, "joints", layout, 3), None
         if len(skeleton.confidences):
-            values = _read_joints(skeleton.id, "confidences", skeleton.confidences, layout, 1)
-            confidences[skeleton.id] = values[:, 0]
-    return Frame(stamp_of(message.header), people, confidences, message.header.frame_id)
+            column = _rows(skeleton, "confidences", layout, 1)
+            certainty, confidences[skeleton.id] = column[:, 0], to_stream(column, layout)[:, 0]
+        people[skeleton.id] = to_stream(lost_as_missing(joints, layout, certainty), layout)
+    frame_id = message.header.frame_id
+    # Files converted to bags are in the unnamed frame too, but have no confidences.
+    scene = _FROM_PIXELS if frame_id == UNNAMED_FRAME and confidences else _NOTHING_KNOWN
+    return Frame(stamp_of(message.header), people, confidences, frame_id, scene)
 
 
-def _read_joints(person: str, field: str, values: Any, layout: Layout, width: int) -> np.ndarray:
-    count = len(layout.joints)
+def _rows(skeleton: Any, field: str, layout: Layout, width: int) -> np.ndarray:
+    values, count = getattr(skeleton, field), len(layout.joints)
     if len(values) == 0:
-        return np.full((len(BODY15.joints), width), np.nan, np.float32)
+        return np.full((count, width), np.nan, np.float32)
     if len(values) != count * width:
         raise InputError(
-            f"person {person!r} has {len(values)} values in {field}, "
+            f"person {skeleton.id!r} has {len(values)} values in {field}, "
             f"but the {count} joints of layout {layout.name} need {count * width}"
         )
-    joints = np.array(values, np.float32).reshape(count, width)
-    return joints if layout is BODY15 else to_body15(joints, layout)
+    return np.array(values, np.float32).reshape(count, width)

@@ -107,10 +107,33 @@ SMPL24 = Layout(
     + _names("spine3 left_foot right_foot neck left_collar right_collar head")
     + _in_pairs(f"{_ARM} hand"),
 )
+H36M17 = Layout(
+    "h36m17",  # Human3.6M's, as 2D-to-3D lifters give it
+    _names("pelvis")
+    + _side("right", _LEG)
+    + _side("left", _LEG)
+    + _names("spine neck nose head_top")
+    + _left_then_right(_ARM),
+)
+BODY25 = Layout(
+    "body25",  # OpenPose's
+    _names("nose neck")
+    + _side("right", _ARM)
+    + _side("left", _ARM)
+    + _names("pelvis")
+    + _side("right", _LEG)
+    + _side("left", _LEG)
+    + _in_pairs("eye ear", sides=("right", "left"))
+    + _left_then_right("big_toe small_toe heel"),
+)
+OPENPOSE18 = Layout("openpose18", tuple(name for name in BODY25.joints[:19] if name != "pelvis"))
 
 LAYOUTS = {
     layout.name: layout
-    for layout in (BODY15, BODY15_HANDS, KINECT20, NTU25, JHMDB15, COCO17, BLAZEPOSE33, SMPL24)
+    for layout in (
+        *(BODY15, BODY15_HANDS, KINECT20, NTU25, JHMDB15, COCO17, BLAZEPOSE33, SMPL24),
+        *(H36M17, BODY25, OPENPOSE18),
+    )
 }
 
 
@@ -118,6 +141,12 @@ def layout_named(name: str) -> Layout:
     if name not in LAYOUTS:
         raise InputError(f"unknown layout {name!r}; the layouts are {', '.join(LAYOUTS)}")
     return LAYOUTS[name]
+
+
+def layout_in_3d(name: str) -> Layout:
+    if (layout := layout_named(name)).dimensions != 3:
+        raise InputError(f"layout {layout.name} is not 3D")
+    return layout
 
 
 def stream_layout(joints: int) -> Layout:

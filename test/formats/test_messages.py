@@ -3,7 +3,7 @@ import pytest
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats import messages
-from ros2_skaa.skeleton.layouts import BODY15, KINECT20
+from ros2_skaa.skeleton.layouts import BODY15, BODY15_HANDS, KINECT20
 from ros2_skaa.skeleton.recording import Frame
 
 # A message carries no field names, so any change to these types makes stored bags unreadable.
@@ -68,3 +68,39 @@ def test_a_cut_off_message_is_refused():
 def test_a_stamp_that_rounds_up_carries_into_the_seconds():
     stamp = messages.header_at(4.9999999999, "").stamp
     assert (stamp.sec, stamp.nanosec) == (5, 0)
+
+
+def test_hands_travel_and_someone_without_them_gets_missing_ones():
+    pose = np.random.default_rng(0).random((57, 3), np.float32)
+    frame = Frame(1.0, {"a": pose, "b": pose[:15]}, {"a": np.ones(57), "b": np.ones(15)}, "odom")
+    message = messages.decode(
+        messages.encode(messages.frame_to_message(frame)), messages.SKELETON_ARRAY
+    )
+    read = messages.message_to_frame(message)
+    assert message.layout == "body15_hands" and (read.people["a"] == pose).all()
+    assert (read.people["b"][:15] == pose[:15]).all() and np.isnan(read.people["b"][15:]).all()
+    assert read.confidences["b"].tolist() == [1] * 15 + [0] * 42
+
+
+def test_ntu_gives_its_hand_points():
+    joints = np.arange(1.0, 76).reshape(25, 3)
+    pose = messages.message_to_frame(skeletons(joints, "ntu25")).people["7"]
+    names = [f"right_{name}" for name in ("hand_root", "thumb_tip", "middle_mcp", "middle_tip")]
+    assert (pose[list(map(BODY15_HANDS.index, names))] == joints[[10, 24, 11, 23]]).all()
+    assert np.isfinite(pose[15:, 0]).sum() == 8
+
+
+def test_zeros_and_no_confidence_are_missing_but_a_centred_pelvis_is_not():
+    joints, confidences = np.full((15, 3), 0.3), np.ones(15)
+    joints[[0, 10]], confidences[5] = 0, 0
+    message = messages.frame_to_message(Frame(1.0, {"7": joints}, {"7": confidences}))
+    read = messages.message_to_frame(message).people["7"]
+    assert np.flatnonzero(np.isnan(read[:, 0])).tolist() == [5, 10]
+    far = np.where(joints == 0, 0, joints + 2)
+    assert np.isnan(messages.message_to_frame(skeletons(far)).people["7"][0]).all()
+
+
+def test_a_lost_hip_does_not_pull_the_derived_pelvis_to_the_origin():
+    joints = np.ones((17, 3))
+    joints[11] = 0
+    assert np.isnan(messages.message_to_frame(skeletons(joints, "coco17")).people["7"][0]).all()
