@@ -17,12 +17,14 @@ from benchmarks.degradations import DEGRADATIONS
 from ros2_skaa import Anticipator
 from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.sets import load_set
+from ros2_skaa.data.sets.msrc12 import HIT_ALLOWANCE
 from ros2_skaa.evaluation.replay import Trace, replay, replay_trimmed
 from ros2_skaa.evaluation.stream_metrics import (
     accuracy_at,
     calibration_error,
     confidences,
     score_events,
+    timer_f1,
 )
 from ros2_skaa.evaluation.tables import format_table, summarise
 from ros2_skaa.skeleton.layouts import BODY15
@@ -170,14 +172,15 @@ def gestures(anticipator: Anticipator) -> Rows:
     errors = {
         f"ece {kind}": calibration_error(*frames) for kind, frames in confidences(traces).items()
     }
-    yield "msrc12", rounded(score_events(traces, allowance=0).figures() | errors, 3)
+    timer = {"timer f1": timer_f1(traces, HIT_ALLOWANCE)}
+    yield "msrc12", rounded(score_events(traces, HIT_ALLOWANCE).figures() | timer | errors, 3)
 
 
 def degraded(anticipator: Anticipator) -> Rows:
     anticipator.set_actions({name: [name, text] for name, text in GESTURES.items()})
     for name, degrade in ({"as recorded": lambda track: track} | DEGRADATIONS).items():
         traces = (replay(anticipator, degrade(c.tracks[0]), c.labels) for c in clips_of("msrc12"))
-        yield name, {"f1": round(score_events(traces, allowance=0).figures()["f1"], 3)}
+        yield name, {"f1": round(score_events(traces, HIT_ALLOWANCE).figures()["f1"], 3)}
 
 
 def unlisted(anticipator: Anticipator) -> Rows:

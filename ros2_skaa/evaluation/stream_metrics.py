@@ -1,7 +1,7 @@
 """Accuracy at a ratio, events and calibration, from traces."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -55,27 +55,50 @@ class EventScore:
 def score_events(
     traces: Iterable[Trace], allowance: float = EARLY_ALLOWANCE, ignored: Sequence[str] = ()
 ) -> EventScore:
-    """A `started` event hits the earliest open label of its action, or is a false trigger."""
+    """The first `started` event of an action in its label's window is a hit; any other is false."""
     score = EventScore()
     for trace in traces:
-        waiting = sorted(listed_labels(trace), key=lambda label: label.start)
-        waiting = [label for label in waiting if label.action not in ignored]
+        labels = [label for label in listed_labels(trace) if label.action not in ignored]
+        waiting = list(_hit_windows(labels, allowance))
         for event in trace.events:
             if event.kind != "started" or event.action in ignored:
                 continue
-            for label in waiting:
-                if (
-                    label.action == event.action
-                    and label.start - allowance <= event.stamp <= label.end
-                ):
-                    waiting.remove(label)
+            for opens, label in waiting:
+                if label.action == event.action and opens <= event.stamp <= label.end:
+                    waiting.remove((opens, label))
                     score.hits.append((label, event))
                     break
             else:
                 score.false_triggers.append(event)
-        score.misses += waiting
+        score.misses += [label for _, label in waiting]
         score.seconds += trace.seconds
     return score
+
+
+def _hit_windows(labels: Iterable[Label], allowance: float) -> Iterator[tuple[float, Label]]:
+    """When each opens: `allowance` early, but not before the action's last window has closed."""
+    closed: dict[str, float] = {}
+    for label in sorted(labels, key=lambda label: label.start):
+        yield max(label.start - allowance, closed.get(label.action, -np.inf)), label
+        closed[label.action] = label.end
+
+
+def timer_f1(traces: Sequence[Trace], allowance: float = EARLY_ALLOWANCE) -> float:
+    """The F1 of firing on a timer, at its best period, told only each trace's first action.
+
+    Where a stream repeats one action, this is what knowing the action but not its time is worth.
+    """
+
+    def ticking(trace: Trace, period: float) -> Trace:
+        action = trace.labels[0].action
+        stamps = np.arange(trace.stamps[0] + period, trace.stamps[-1], period).tolist()
+        events = [Event(0, stamp, "", action, "started", "", 1, (0, 0, 0)) for stamp in stamps]
+        return replace(trace, events=events)
+
+    return max(
+        score_events([ticking(trace, period) for trace in traces], allowance).figures()["f1"]
+        for period in np.arange(1, 8, 0.25).tolist()
+    )
 
 
 def confidences(traces: Iterable[Trace]) -> dict[str, tuple[np.ndarray, np.ndarray]]:

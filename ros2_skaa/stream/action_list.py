@@ -27,6 +27,12 @@ class Listed:
     action: Action
     vectors: np.ndarray  # described or trained: [1, E]; taught: [prototypes, D]
     offset: float = 0.0  # added to the logit of a described or trained action
+    needs_hand: bool = False  # it starts only while a hand is seen
+    facing_robot: bool = False  # it starts only when directed at the robot
+
+    def means(self, words: str) -> bool:
+        """Whether its name or a description is these plain words, however they were spelt."""
+        return words in map(plain, (self.action.name, *self.action.descriptions))
 
 
 class ActionList:

@@ -4,7 +4,12 @@ import pytest
 from ros2_skaa import Anticipator
 from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.evaluation.replay import Trace, replay
-from ros2_skaa.evaluation.stream_metrics import accuracy_at, calibration_error, score_events
+from ros2_skaa.evaluation.stream_metrics import (
+    accuracy_at,
+    calibration_error,
+    score_events,
+    timer_f1,
+)
 from ros2_skaa.skeleton.recording import Label
 from ros2_skaa.stream.results import Action, Event, Prediction
 
@@ -26,6 +31,24 @@ def test_only_the_first_event_in_a_label_is_a_hit_and_a_miss_costs_the_whole_act
             "median_hit_ratio": 0.25,
         }
     )
+
+
+def test_a_window_opens_early_but_not_inside_the_one_before():
+    labels = [Label(3.5, 5.5, "a"), Label(5, 7, "a"), Label(12, 14, "a")]
+    events = [Event(0, t, "1", "a", "started", "", 1, (0, 0, 0)) for t in (2.1, 5.4, 10.4, 10.6)]
+    score = score_events([Trace(ACTIONS, np.empty(0), [], events, labels, 60)], allowance=1.5)
+    assert [event.stamp for _, event in score.hits] == [2.1, 10.6]
+    assert score.misses == [labels[1]]
+    assert score.figures()["time_to_hit"] == pytest.approx(2 / 3)
+
+
+def test_a_timer_scores_well_only_on_regular_repeats():
+    def f1(ends):
+        labels = [Label(end - 1, end, "a") for end in ends]
+        return timer_f1([Trace(ACTIONS, np.array([0.0, 13.0]), [], [], labels, 13)])
+
+    assert f1([3.5, 6.5, 9.5, 12.5]) == 1
+    assert f1([1.5, 2.9, 12.9]) < 0.7
 
 
 def test_accuracy_takes_the_last_frame_up_to_the_ratio():

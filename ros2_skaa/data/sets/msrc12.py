@@ -27,6 +27,8 @@ _ACTIONS = (
 )
 _TICKS_PER_SECOND = 49_875_000
 _BEFORE_TAG, _AFTER_TAG = 1.5, 0.5  # seconds; the labels of quick repeats overlap
+# Seconds before a label from which an event is a hit: a bow begins well over 1.5 s before its tag.
+HIT_ALLOWANCE = 1.5
 
 
 def read(folder: Path) -> Iterator[Clip]:
