@@ -13,7 +13,7 @@ _OLDEST_TORCH = (2, 6)
 
 
 @contextmanager
-def needs_extra(extra: Literal["camera", "train"]) -> Iterator[None]:
+def needs_extra(extra: Literal["camera", "text", "train"]) -> Iterator[None]:
     """Put this around imports of code that uses the extra's libraries."""
     try:
         if extra == "train":
@@ -24,7 +24,7 @@ def needs_extra(extra: Literal["camera", "train"]) -> Iterator[None]:
             f"{error.name} is missing: this needs the `{extra}` extra. "
             f"In the project's folder, run {sys.executable} -m pip install '.[{extra}]'"
         ) from error
-    except ImportError as error:
+    except (ImportError, NameError) as error:  # the second is transformers 5's, with an old torch
         hint = "; pyrealsense2 needs the system packages libusb-1.0-0 and libudev1"
         raise InputError(
             f"a library of the `{extra}` extra does not load ({error})"

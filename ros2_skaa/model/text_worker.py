@@ -1,4 +1,4 @@
-"""Embeds text in a second process.
+"""Embeds text without stalling frames: in a second process, if the text model needs torch.
 
 Importing torch holds the interpreter's lock for long enough to stall frames, so a thread won't do.
 """
@@ -10,14 +10,16 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ros2_skaa.errors import InputError
+from ros2_skaa.model.text import RUNS_WITHOUT_TORCH, embed_texts
 
 
 class TextWorker:
-    """Starts at the first request, and again after it has died."""
+    """The process starts when it is first needed, and again after it has died."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -26,6 +28,8 @@ class TextWorker:
 
     def embed(self, model_name: str, texts: Sequence[str]) -> np.ndarray:
         with self._lock:
+            if model_name in RUNS_WITHOUT_TORCH:
+                return embed_texts(model_name, texts)
             if self._process is None or self._process.poll() is not None:
                 self.stop()
                 self._process = self._start()
@@ -59,7 +63,7 @@ class TextWorker:
             "TRANSFORMERS_VERBOSITY": "error",
         }
         return subprocess.Popen(
-            [sys.executable, "-m", "ros2_skaa.model.text"],
+            [sys.executable, "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -68,4 +72,18 @@ class TextWorker:
         )
 
 
+def _serve() -> None:
+    replies, sys.stdout = sys.stdout, sys.stderr  # libraries print; replies must stay JSON
+    os.nice(5)  # frames come first
+    for line in sys.stdin:
+        try:
+            reply: dict[str, Any] = {"embeddings": embed_texts(*json.loads(line)).tolist()}
+        except InputError as error:
+            reply = {"error": str(error)}
+        print(json.dumps(reply), file=replies, flush=True)
+
+
 TEXT_WORKER = TextWorker()
+
+if __name__ == "__main__":
+    _serve()

@@ -1,12 +1,15 @@
 """Keeps the embeddings of training texts, which take minutes to compute, between runs."""
 
 import hashlib
+import logging
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
+from safetensors import SafetensorError
 from tqdm import tqdm
 
 from ros2_skaa.atomic import replacing
@@ -20,7 +23,7 @@ def cached_embeddings(model_name: str, texts: Sequence[str]) -> np.ndarray:
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     path = home / "ros2_skaa" / "texts" / f"{_key(model_name):x}.safetensors"
     known: dict[int, np.ndarray] = {}
-    if path.exists():
+    with suppress(OSError, SafetensorError):  # a missing or damaged cache is an empty one
         stored = safetensors.numpy.load_file(path)
         known = dict(zip(stored["keys"].tolist(), stored["embeddings"], strict=True))
     new = sorted({text for text in texts if _key(text) not in known}, key=lambda t: (len(t), t))
@@ -30,8 +33,11 @@ def cached_embeddings(model_name: str, texts: Sequence[str]) -> np.ndarray:
         known.update(zip(map(_key, chunk), rows, strict=True))
     if new:
         keys, rows = np.array(list(known), np.uint64), np.stack(list(known.values()))
-        with replacing(path) as draft:
-            safetensors.numpy.save_file({"keys": keys, "embeddings": rows}, draft)
+        try:
+            with replacing(path) as draft:
+                draft.write_bytes(safetensors.numpy.save({"keys": keys, "embeddings": rows}))
+        except OSError as error:
+            logging.getLogger(__name__).warning("the texts' embeddings are not kept: %s", error)
     return np.stack([known[_key(text)] for text in texts]).astype(np.float32)
 
 
