@@ -3,12 +3,14 @@ project(ros2_skaa)
 
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
+find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(std_msgs REQUIRED)
 
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg srv/*.srv)
-rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES geometry_msgs std_msgs)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
+  DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 
 # rosidl exports numpy's include folder, which CMake refuses if a virtual environment in this
 # repository holds it. Only the build needs it.
