@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from ros2_skaa.skeleton.recording import Label, Track
 
+AS_FILMED = "as filmed"  # the look of a video that is left as it is
+
 
 @dataclass(frozen=True)
 class Clip:

@@ -3,13 +3,14 @@
 import lzma
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ros2_skaa.data.clips import Clip
+from ros2_skaa.data.clips import AS_FILMED, Clip
 from ros2_skaa.data.sets import (
     cmu,
+    filmed,
     hdm05,
     humanact12,
     jhmdb,
@@ -17,13 +18,14 @@ from ros2_skaa.data.sets import (
     kinder_gator,
     msrc12,
     nw_ucla,
+    packed,
     sbu,
     utd_mhad,
     utkinect,
 )
 from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.convert import to_body15
-from ros2_skaa.skeleton.layouts import BODY15, JHMDB15, KINECT20, SMPL24, Layout
+from ros2_skaa.skeleton.layouts import BODY15, BODY15_HANDS, JHMDB15, KINECT20, SMPL24, Layout
 from ros2_skaa.skeleton.recording import Track
 
 _DAMAGED = (
@@ -40,11 +42,12 @@ _UNSTATED = "no terms stated"
 
 @dataclass(frozen=True)
 class DataSet:
-    read: Callable[[Path], Iterable[Clip]]
+    read: Callable[..., Iterable[Clip]]  # takes the folder, and for videos the looks too
     layout: Layout  # the joints that `read` gives
     ship: bool  # whether weights that we distribute may be trained on it
     credit: str
     terms: str
+    folder: str = ""  # if not the set's name
 
 
 SETS = {
@@ -63,6 +66,24 @@ SETS = {
     ),
     "nw_ucla": DataSet(nw_ucla.read, KINECT20, True, "Wang, Nie, Xia, Wu and Zhu, 2014", _UNSTATED),
     "sbu": DataSet(sbu.read, sbu.LAYOUT, True, "Yun et al., 2012", _UNSTATED),
+    "signals": DataSet(
+        filmed.read_signals, BODY15_HANDS, True, "RamonRL/GESTURE-PROJECT, 2021", _UNSTATED
+    ),
+    "gmdcsa24": DataSet(
+        filmed.read_gmdcsa24, BODY15_HANDS, True, "Alam et al., 2024", "MIT", folder="falls"
+    ),
+    "film_actions": DataSet(
+        packed.read_film_actions,
+        BODY15,
+        True,
+        "JHMDB (Jhuang et al., 2013), from HMDB51 (Kuehne et al., 2011)",
+        "CC BY 4.0 (unconfirmed)",
+    ),
+    "smartfall": DataSet(
+        packed.read_smartfall, BODY15, True, "SmartFallMM, Texas State University", _UNSTATED
+    ),
+    "reactidle": DataSet(packed.read_reactidle, BODY15, True, "Atxa Landa et al., 2025", "MIT"),
+    "precog": DataSet(packed.read_precog, BODY15, True, "Jardim, 2016", "MIT"),
     "hdm05": DataSet(
         hdm05.read, hdm05.LAYOUT, False, "Müller et al., 2007", "CC BY-SA 3.0 (unconfirmed)"
     ),
@@ -74,21 +95,25 @@ SETS = {
 }
 
 
-def load_set(name: str, data_root: Path, layout: Layout = BODY15) -> list[Clip]:
+def load_set(
+    name: str, data_root: Path, layout: Layout = BODY15, looks: Sequence[str] = (AS_FILMED,)
+) -> list[Clip]:
     """Read `data_root/name`, in `body15` or the set's own layout, sorted by clip name.
 
     Joints are in metres, right-handed with z up, and NaN where untracked. A camera's tilt is left
-    in, as it is in live input. JHMDB is 2D, with y up, and comes in its own layout only.
+    in, as it is in live input. JHMDB is 2D, with y up, and comes in its own layout only. A set of
+    videos gives a clip for each of the `looks`, and its own layout has hands.
     """
     if name not in SETS:
         raise InputError(f"unknown data set {name!r}; the sets are {', '.join(SETS)}")
-    own, folder = SETS[name].layout, data_root / name
+    own, folder = SETS[name].layout, data_root / (SETS[name].folder or name)
     if layout != own and (layout != BODY15 or own.dimensions != 3):
         raise InputError(f"{name} has layout {own.name}, which does not convert to {layout.name}")
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
     try:
-        clips = sorted(SETS[name].read(folder), key=lambda clip: clip.name)
+        arguments = (folder, looks) if own == BODY15_HANDS else (folder,)
+        clips = sorted(SETS[name].read(*arguments), key=lambda clip: clip.name)
     except _DAMAGED as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"{folder}: cannot be read as {name}: {cause}") from error
