@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from ros2_skaa.formats.axes import Conventions
+    from ros2_skaa.formats.poses.conventions import Conventions
     from ros2_skaa.inputs.settings import CameraSettings
     from ros2_skaa.skeleton.recording import Frame
 
@@ -109,7 +109,7 @@ class InputOptions:
 
     @property
     def conventions(self) -> "Conventions":
-        from ros2_skaa.formats.axes import Conventions
+        from ros2_skaa.formats.poses.conventions import Conventions
 
         return Conventions(**{f.name: getattr(self, f.name) for f in fields(Conventions)})
 

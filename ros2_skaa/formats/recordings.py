@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ros2_skaa.formats import arrays, bag, bvh, skeleton_csv, utkinect
-from ros2_skaa.formats.axes import Conventions
+from ros2_skaa.formats import utkinect
+from ros2_skaa.formats.bags import bag
 from ros2_skaa.formats.files import FileError, naming
+from ros2_skaa.formats.poses import arrays, bvh, skeleton_csv
+from ros2_skaa.formats.poses.conventions import Conventions
 from ros2_skaa.skeleton.recording import Frame
 
 _TEXT_READERS = {
@@ -32,7 +34,7 @@ def read_recording(
     if read := _READERS_WITH_CONVENTIONS.get(path.suffix.lower()):
         return read(path, conventions or Conventions())
     refuse_conventions(path, conventions)
-    if bag.is_bag(path):
+    if path.is_dir() or bag.is_bag(path):
         return bag.read_frames(path, topic)
     if reader := _TEXT_READERS.get(path.suffix.lower()):
         return reader(path)

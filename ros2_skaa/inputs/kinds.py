@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from pathlib import Path
 
-from ros2_skaa.formats.bag import STORAGE_OF_SUFFIX, open_bag
+from ros2_skaa.formats.bags.bag import STORAGE_OF_SUFFIX, open_bag
 from ros2_skaa.formats.messages import SKELETON_ARRAY
 
 _VIDEO_SUFFIX = re.compile(

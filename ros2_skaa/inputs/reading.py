@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ros2_skaa.extras import needs_extra
-from ros2_skaa.formats.axes import Conventions
 from ros2_skaa.formats.files import FileError, naming
+from ros2_skaa.formats.poses.conventions import Conventions
 from ros2_skaa.formats.recordings import read_recording, refuse_conventions
 from ros2_skaa.inputs.kinds import Kind, kind_of
 from ros2_skaa.inputs.settings import CameraSettings

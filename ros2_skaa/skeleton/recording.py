@@ -1,7 +1,8 @@
 """Recordings, frame by frame and person by person. Seconds, metres, z up, NaN where missing."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +21,13 @@ class Scene:
     robot: tuple[float, float, float] | None = None  # the camera, or the frame that the user names
     from_pixels: bool = False  # by our own camera path, whose axes and sides are never in doubt
     blind: str = ""  # why nobody can be seen, such as a black picture
+
+    @classmethod
+    def of(cls, floor: float, robot: Sequence[float], from_pixels: bool, blind: str) -> "Scene":
+        """From stored values, where NaN stands for what is not known."""
+        x, y, z = robot
+        known_robot = (x, y, z) if math.isfinite(x + y + z) else None
+        return cls(floor if math.isfinite(floor) else None, known_robot, from_pixels, blind)
 
 
 @dataclass(frozen=True)

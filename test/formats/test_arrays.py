@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 from ros2_skaa.cli.main import app
 from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats.arrays import read_frames
-from ros2_skaa.formats.axes import Conventions
+from ros2_skaa.formats.poses.arrays import read_frames
+from ros2_skaa.formats.poses.conventions import Conventions
 from ros2_skaa.formats.recordings import read_recording
 from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BODY15, LAYOUTS

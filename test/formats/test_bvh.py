@@ -3,8 +3,8 @@ import pytest
 from bvh_files import t_pose
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats.axes import Conventions
-from ros2_skaa.formats.bvh import read_frames
+from ros2_skaa.formats.poses.bvh import read_frames
+from ros2_skaa.formats.poses.conventions import Conventions
 from ros2_skaa.skeleton.layouts import BODY15
 
 

@@ -13,8 +13,8 @@ from ros2_skaa import Anticipator
 from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats import messages, utkinect
-from ros2_skaa.formats.axes import Conventions
 from ros2_skaa.formats.label_csv import read_labels
+from ros2_skaa.formats.poses.conventions import Conventions
 from ros2_skaa.formats.recordings import read_recording, write_recording
 from ros2_skaa.stream import taught_store
 from ros2_skaa.stream.actions_file import load_actions

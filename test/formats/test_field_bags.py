@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats import bag, messages
+from ros2_skaa.formats import messages
+from ros2_skaa.formats.bags import bag
 from ros2_skaa.skeleton.recording import Frame
 
 COUNT = 1500

@@ -6,8 +6,8 @@ from bvh_files import t_pose
 
 from ros2_skaa import Anticipator
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats.axes import Conventions
 from ros2_skaa.formats.label_csv import read_labels
+from ros2_skaa.formats.poses.conventions import Conventions
 from ros2_skaa.formats.recordings import read_recording, write_recording
 from ros2_skaa.skeleton.recording import Frame
 from ros2_skaa.stream.actions_file import load_actions

@@ -15,7 +15,7 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.formats import messages
 from ros2_skaa.formats.messages import SKELETON_ARRAY
 from ros2_skaa.formats.recordings import read_recording, write_recording
-from ros2_skaa.skeleton.recording import Frame
+from ros2_skaa.skeleton.recording import Frame, Scene
 
 NAMES = ["out.csv", "out.mcap", "out.db3", "out"]
 JOINTS = np.arange(45, dtype=np.float32).reshape(15, 3)
@@ -163,3 +163,18 @@ def test_frames_are_not_kept_in_memory(tmp_path, name):
         tracemalloc.stop()
     assert len(sizes) == 1500
     assert sizes[-1] - sizes[10] < 1500 * JOINTS.nbytes / 2
+
+
+@pytest.mark.parametrize("name", NAMES[1:])
+def test_hands_and_the_scene_are_kept(tmp_path, name):
+    seen = Scene(-0.9, (0.0, 0.5, 1.0), from_pixels=True)
+    frames = [
+        Frame(1.0, {}),
+        Frame(1.25, {"7": np.arange(1, 172, dtype=np.float32).reshape(57, 3)}, scene=seen),
+        Frame(1.5, {}, scene=Scene(from_pixels=True, blind="=black, or covered")),
+        Frame(1.75, {}),
+    ]
+    write_recording(tmp_path / name, frames)
+    for written, read in zip(frames, read_recording(tmp_path / name), strict=True):
+        assert read.scene == written.scene
+        np.testing.assert_equal(read.people, written.people)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats import skeleton_csv
 from ros2_skaa.formats.label_csv import read_labels, write_labels
+from ros2_skaa.formats.poses import skeleton_csv
 from ros2_skaa.skeleton.recording import Label
 
 HEADER = ",".join(["time", "person", *skeleton_csv.COORDINATES])

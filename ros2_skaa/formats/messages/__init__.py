@@ -4,6 +4,7 @@ Bags store these bytes and the nodes send them as they are, which is also faster
 rclpy's message classes.
 """
 
+import math
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from ros2_skaa.skeleton.layouts import BODY15, BODY15_HANDS, Layout, layout_in_3
 from ros2_skaa.skeleton.recording import Frame, Scene
 
 SKELETON_ARRAY = "ros2_skaa/msg/SkeletonArray"
+SCENE = "ros2_skaa/msg/Scene"
 # RViz shows nothing in a frame without a name.
 UNNAMED_FRAME = "skaa"
 NANOSECONDS = 10**9
@@ -29,8 +31,8 @@ _NOTHING_KNOWN, _FROM_PIXELS = Scene(), Scene(from_pixels=True)
 @cache
 def typestore() -> Typestore:
     """ROS's common types and ours."""
-    installed = Path(__file__).with_name("definitions")  # setup.py and CMake copy msg/ there
-    folder = installed if installed.is_dir() else Path(__file__).parents[2] / "msg"
+    installed = Path(__file__).parents[1] / "definitions"  # setup.py and CMake copy msg/ there
+    folder = installed if installed.is_dir() else Path(__file__).parents[3] / "msg"
     types = {}
     for file in sorted(folder.glob("*.msg")):
         types.update(get_types_from_msg(file.read_text("utf-8"), f"ros2_skaa/msg/{file.stem}"))
@@ -103,6 +105,24 @@ def message_to_frame(message: Any) -> Frame:
     # Files converted to bags are in the unnamed frame too, but have no confidences.
     scene = _FROM_PIXELS if frame_id == UNNAMED_FRAME and confidences else _NOTHING_KNOWN
     return Frame(stamp_of(message.header), people, confidences, frame_id, scene)
+
+
+def scene_to_message(scene: Scene, header: Any, silence: str = "") -> Any:
+    x, y, z = scene.robot or (math.nan, math.nan, math.nan)
+    return build(
+        SCENE,
+        header=header,
+        floor=math.nan if scene.floor is None else scene.floor,
+        robot=build("geometry_msgs/msg/Point", x=x, y=y, z=z),
+        from_pixels=scene.from_pixels,
+        blind=scene.blind,
+        silence=silence,
+    )
+
+
+def message_to_scene(message: Any) -> Scene:
+    robot = message.robot.x, message.robot.y, message.robot.z
+    return Scene.of(message.floor, robot, bool(message.from_pixels), message.blind)
 
 
 def _rows(skeleton: Any, field: str, layout: Layout, width: int) -> np.ndarray:

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats.axes import Conventions, in_body_frame
 from ros2_skaa.formats.files import naming, read_lines
+from ros2_skaa.formats.poses.conventions import Conventions, in_body_frame
 from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import Frame

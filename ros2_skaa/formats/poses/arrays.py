@@ -12,8 +12,8 @@ import numpy as np
 from numpy.lib import format as npy
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats.axes import Conventions, in_body_frame
 from ros2_skaa.formats.files import naming
+from ros2_skaa.formats.poses.conventions import Conventions, in_body_frame
 from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BODY15, LAYOUTS, Layout, layout_named
 from ros2_skaa.skeleton.recording import MOST_PEOPLE, Frame
