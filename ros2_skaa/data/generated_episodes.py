@@ -1,4 +1,4 @@
-"""Episodes of generated motion."""
+"""Episodes of generated motion, with hands."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
@@ -9,6 +9,7 @@ from ros2_skaa.data import episodes
 from ros2_skaa.data.captions.words import without_sides
 from ros2_skaa.data.episodes import Episode, Meaning
 from ros2_skaa.data.generated import scenes
+from ros2_skaa.data.generated.hand_shapes import Shapes, nominal_shapes
 from ros2_skaa.data.generated.lexicon import load_lexicon
 
 _RATES = (15.0, 15.0, 15.0, 10.0, 7.0)  # slow cameras blur fast motion
@@ -22,6 +23,7 @@ def lexicon_episodes(
     favoured: Collection[str],
     is_left_out: Callable[[Meaning], bool],
     seed: int,
+    shapes: Shapes | None = None,
 ) -> Iterator[Episode]:
     for number, entry in enumerate(load_lexicon()):
         # A generator each, so that leaving one action out changes no other.
@@ -30,7 +32,7 @@ def lexicon_episodes(
             continue
         favour = _FAVOUR if any(name in favoured for name in entry.names) else 1
         for index in range(repeats * favour):
-            performance = scenes.perform(entry, rng, rate=rng.choice(_RATES))
+            performance = scenes.perform(entry, rng, rng.choice(_RATES), shapes or nominal_shapes())
             if _does_what_is_left_out(performance, is_left_out):
                 continue
             description = performance.description if index < _DESCRIBED * favour**0.5 else ""
@@ -39,17 +41,23 @@ def lexicon_episodes(
 
 
 def improvised_episodes(
-    count: int, is_left_out: Callable[[Meaning], bool], rng: np.random.Generator
+    count: int,
+    is_left_out: Callable[[Meaning], bool],
+    rng: np.random.Generator,
+    shapes: Shapes | None = None,
 ) -> Iterator[Episode]:
     for _ in range(count):
-        performance = scenes.improvise(rng, rng.choice(_RATES))
+        performance = scenes.improvise(rng, rng.choice(_RATES), shapes or nominal_shapes())
         if not _does_what_is_left_out(performance, is_left_out):
             yield from _episodes(performance, Meaning((), performance.description))
 
 
-def idle_episodes(count: int, rng: np.random.Generator) -> Iterator[Episode]:
+def idle_episodes(
+    count: int, rng: np.random.Generator, shapes: Shapes | None = None
+) -> Iterator[Episode]:
     for _ in range(count):
-        yield from episodes.of_timeline(scenes.idle(rng, _IDLE_SECONDS, rng.choice(_RATES)), [])
+        track = scenes.idle(rng, _IDLE_SECONDS, rng.choice(_RATES), shapes or nominal_shapes())
+        yield from episodes.of_timeline(track, [])
 
 
 def words_without_motion(

@@ -14,18 +14,20 @@ from ros2_skaa.data.captions.measures import (
     swings,
     turns,
 )
-from ros2_skaa.skeleton.convert import mirror
+from ros2_skaa.skeleton.convert import mirror, with_hands
 
 Facts = dict[str, np.ndarray]  # name -> [N] truth
 
 
 def facts_of(joints: np.ndarray, seconds: np.ndarray) -> tuple[Facts, Facts]:
-    """The facts of [N, T, 15, 3] stretches, and those of their mirror images.
+    """The facts of [N, T, 15 or 57, 3] stretches, and those of their mirror images.
 
     A limb's facts are named `left/…`, `right/…`, `one/…` (just one of the two) and `both/…`.
+    The body must be whole. A fact of the fingers is false where too little of the hand is seen.
     """
+    joints = with_hands(joints)
     sides = [Motion(joints, seconds), Motion(mirror(joints), seconds)]
-    limbs = [_hand_places(side) | _hand_moves(side) | _leg(side) for side in sides]
+    limbs = [_hand_places(side) | _hand_moves(side) | _fingers(side) | _leg(side) for side in sides]
     both_ways = []
     for motion, left, right in zip(sides, limbs, limbs[::-1], strict=True):
         facts = _two_hands(motion) | _trunk(motion) | _travel(motion)
@@ -35,6 +37,11 @@ def facts_of(joints: np.ndarray, seconds: np.ndarray) -> tuple[Facts, Facts]:
             facts[f"both/{name}"] = left[name] & right[name]
         both_ways.append(facts)
     return both_ways[0], both_ways[1]
+
+
+def needs_hands(fact: str) -> bool:
+    """Whether only the hand's landmarks can show it."""
+    return "/fingers_" in fact
 
 
 def _hand_places(m: Motion) -> Facts:
@@ -76,6 +83,8 @@ def _hand_moves(m: Motion) -> Facts:
     circling = np.maximum(np.abs(turns(out, up)), np.abs(turns(forward, up)))
     return {
         "moves": moves,
+        "ends_higher": (up[:, -1] - up[:, 0] > 0.25) & (swings(up, 0.15) == 1),
+        "ends_lower": (up[:, 0] - up[:, -1] > 0.25) & (swings(up, 0.15) == 1),
         "raises": rise(up) > 0.35,
         "goes_high": (rise(up) > 0.35) & (up.max(axis=1) > 0.2),
         "lowers": fall(up) > 0.3,
@@ -93,6 +102,52 @@ def _hand_moves(m: Motion) -> Facts:
     }
 
 
+def _fingers(m: Motion) -> Facts:
+    points = m.fingers
+    reach = length(points[:, :, 8::4]) / np.maximum(length(points[:, :, 6::4]), 1e-6)
+    straight, folded = reach > 1.17, reach < 0.98  # each tip, against its middle joint
+    thumb = points[:, :, 4] - points[:, :, 2]
+    thumb_gap = length(points[:, :, 4, None] - points[:, :, [6, 10, 14]]).min(axis=2)
+    thumb_out, thumb_in = thumb_gap > 0.55, thumb_gap < 0.5
+    knuckles = points[:, :, 17] - points[:, :, 5]
+    thumb_across = ((points[:, :, 4] - points[:, :, 5]) * knuckles).sum(axis=2) > 0.06
+    thumb_rise = thumb[..., UP] / np.maximum(length(thumb), 1e-6)
+    palm = np.cross(points[:, :, 17], points[:, :, 5])
+    palm_forward, _, palm_up = np.moveaxis(palm / np.maximum(length(palm), 1e-6)[..., None], -1, 0)
+    index = points[:, :, 8] - points[:, :, 5]
+    index_rise = index[..., UP] / np.maximum(length(index), 1e-6)
+
+    def only(*fingers: int) -> np.ndarray:
+        return np.where(np.isin(range(4), fingers), straight, folded).all(axis=2)
+
+    is_open = (reach > 1.26).all(axis=2) & ~thumb_across
+    touching = length(points[:, :, 4] - points[:, :, 8]) < 0.35
+    looks = {
+        "fist": only() & thumb_in,
+        "open": is_open,
+        "palm_out": is_open & (palm_forward > 0.65),
+        "palm_in": is_open & (palm_forward < -0.65),
+        "palm_up": is_open & (palm_up > 0.65),
+        "palm_down": is_open & (palm_up < -0.65),
+        "thumb_up": only() & thumb_out & (thumb_rise > 0.55),
+        "thumb_down": only() & thumb_out & (thumb_rise < -0.55),
+        "thumb_sideways": only() & thumb_out & (np.abs(thumb_rise) < 0.35),
+        "index": only(0),
+        "index_up": only(0) & (index_rise > 0.7),
+        "index_down": only(0) & (index_rise < -0.6),
+        "two": only(0, 1),
+        "three": only(0, 1, 2),
+        "four": only(0, 1, 2, 3) & thumb_across,
+        "ring": straight[..., 1:].all(axis=2) & ~straight[..., 0] & touching,
+        "horns": only(0, 3),
+        "call": only(3) & thumb_out,
+    }
+    in_use = m.hand[..., UP] > -0.42  # nobody describes the fingers of a hand that hangs
+    facts = {name: (frames & in_use).mean(axis=1) > 0.3 for name, frames in looks.items()}
+    facts["curl"] = (swings(reach[..., 0], 0.22) >= 4) & (in_use.mean(axis=1) > 0.5)
+    return {f"fingers_{name}": holds for name, holds in facts.items()}
+
+
 def _leg(m: Motion) -> Facts:
     forward, out, up = np.moveaxis(m.foot, -1, 0)
     lifted = (up > 0.14) & ~m.is_lying
@@ -100,6 +155,7 @@ def _leg(m: Motion) -> Facts:
     from_hip = m.vector("left_ankle", "left_hip")
     knee_up = lifted & (m.thigh[..., UP] > -0.22)
     return {
+        "leg_lowers": (up[:, 0] - up[:, -1] > 0.14) & (swings(up, 0.1) == 1) & stays,
         "leg_lifts": for_a_while(lifted) & stays,
         "knee_up": for_a_while(knee_up & (length(from_hip) < 0.68)),
         "leg_front": (lifted & (from_hip[..., FORWARD] > 0.42)).any(axis=1),

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ros2_skaa.skeleton.layouts import BODY15
+from ros2_skaa.skeleton.layouts import BODY15, LEFT_HAND
 
 FORWARD, LEFT, UP = 0, 1, 2
 _ADULT_LIMB = 0.28 + 0.25 + 0.43 + 0.48  # upper arm, forearm, thigh and spine, in metres
@@ -100,6 +100,13 @@ class Motion:
     @cached_property
     def hands_apart(self) -> np.ndarray:
         return self.vector("left_wrist", "right_wrist")
+
+    @cached_property
+    def fingers(self) -> np.ndarray:
+        """[N, T, 21, 3]: the hand's landmarks from its root, in palm lengths; NaN if unseen."""
+        points = self._joints[:, :, LEFT_HAND] - self._joints[:, :, LEFT_HAND.start, None]
+        points /= np.maximum(length(points[:, :, 9]), 1e-6)[..., None, None]
+        return np.moveaxis(self._turned(np.moveaxis(points, 2, 0)), 0, 2)
 
     @cached_property
     def foot(self) -> np.ndarray:

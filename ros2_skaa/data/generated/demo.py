@@ -15,11 +15,13 @@ _CAST: dict[str, tuple[tuple[float, float, float], list[str | float]]] = {
 }
 
 
-def demo_scene(seed: int = 0) -> tuple[list[Frame], list[Label]]:
+def demo_scene(seed: int = 0, hands: bool = False) -> tuple[list[Frame], list[Label]]:
     """Two people at 30 Hz for about 20 s, and what each of them does when."""
     joints, labels = {}, []
     for index, (person, (spot, actions)) in enumerate(_CAST.items()):
-        clip = perform_in_turn([*actions, _SECONDS], len(_CAST) * seed + index, heading=180)
+        clip = perform_in_turn(
+            [*actions, _SECONDS], len(_CAST) * seed + index, heading=180, hands=hands
+        )
         joints[person] = clip.tracks[0].joints + np.array(spot, np.float32)
         labels += [replace(label, person=person) for label in clip.labels]
     stamps = clip.tracks[0].between(0, max(_SECONDS, *(label.end + 2 for label in labels))).stamps

@@ -155,7 +155,7 @@ def _legs(
     reach += poses[:, _FEET["from_hip"]] * _OUTWARD @ to_trunk
     swivel = np.radians(poses[:, _FEET["swivel"]])
     hint = np.stack([np.cos(swivel), np.sin(swivel), 0 * swivel], -1) * _OUTWARD
-    pole = _carried(hint, -_UP, _unit(reach @ whole)) @ to_trunk
+    pole = carried(hint, -_UP, unit(reach @ whole)) @ to_trunk
     return _two_bones(hips, reach, pole, poses[:, _FEET["lock"]], body.thigh, LEG - body.thigh)
 
 
@@ -181,7 +181,7 @@ def _arms(
 
     swivel = np.radians(poses[:, _HANDS["swivel"]])
     hint = np.stack([0 * swivel, np.sin(swivel), -np.cos(swivel)], -1) * _OUTWARD
-    pole = _carried(hint, _FORWARD, _unit(reach @ torso)) @ from_torso
+    pole = carried(hint, _FORWARD, unit(reach @ torso)) @ from_torso
     # Aiming at where the elbow would be without the wiggle makes the forearm do the wiggling.
     resting_elbow = 0.5 * reach + 0.24 * pole
     reach += poses[:, _HANDS["wiggle"]] * scale @ from_level
@@ -189,9 +189,9 @@ def _arms(
     return _two_bones(shoulders, reach, resting_elbow, lock, body.upper_arm, body.forearm)
 
 
-def _carried(vector: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+def carried(vector: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """`vector`, square to `start`, after the shortest turn from `start` to `end`."""
-    return vector - _dot(end, vector) / (1.02 + _dot(end, start)) * (start + end)
+    return vector - dot(end, vector) / (1.02 + dot(end, start)) * (start + end)
 
 
 def _two_bones(
@@ -204,18 +204,18 @@ def _two_bones(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The middle and end joints of a limb that reaches from `root` and bends toward `pole`."""
     reach[..., 2] = np.maximum(reach[..., 2], _CLEARANCE - root[..., 2])
-    direction = _unit(reach)
+    direction = unit(reach)
     longest = 0.996 * (upper + lower)
-    length = np.clip(_dot(reach, direction), 0.22 * longest, longest)
+    length = np.clip(dot(reach, direction), 0.22 * longest, longest)
     length += (longest - length) * np.clip(lock, 0, 1)[..., None]
     along = (length**2 + upper**2 - lower**2) / (2 * length)
-    aside = _unit(pole - _dot(pole, direction) * direction)
+    aside = unit(pole - dot(pole, direction) * direction)
     middle = root + along * direction + np.sqrt(np.maximum(upper**2 - along**2, 0)) * aside
     end = root + length * direction
     if min(middle[..., 2].min(), end[..., 2].min()) < _CLEARANCE:
-        outward = _unit(root - root[:, ::-1])
+        outward = unit(root - root[:, ::-1])
         middle = _above_floor(root, middle, upper, outward)
-        end = _above_floor(middle, middle + lower * _unit(end - middle), lower, outward)
+        end = _above_floor(middle, middle + lower * unit(end - middle), lower, outward)
     return middle, end
 
 
@@ -226,13 +226,13 @@ def _above_floor(
     rise = np.maximum(end[..., 2:], _CLEARANCE) - root[..., 2:]
     # One that points straight down has no way of its own to swing, and would flip about.
     way = end - root + 2 * np.maximum(_CLEARANCE - end[..., 2:], 0) * outward
-    flat = _unit(way * (1, 1, 0)) * np.sqrt(np.maximum(length**2 - rise**2, 0))
+    flat = unit(way * (1, 1, 0)) * np.sqrt(np.maximum(length**2 - rise**2, 0))
     return root + flat + rise * _UP
 
 
-def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.einsum("...c,...c->...", first, second)[..., None]
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.sqrt(_dot(vectors, vectors) + 1e-18)
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.sqrt(dot(vectors, vectors) + 1e-18)

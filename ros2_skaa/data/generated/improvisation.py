@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ros2_skaa.data.generated.hand_shapes import SHAPES
 from ros2_skaa.data.generated.places import FOOT_PLACES, HAND_PLACES
 from ros2_skaa.data.generated.postures import GAITS
 from ros2_skaa.data.generated.script import pick
@@ -19,6 +20,23 @@ _HAND_STEPS = (
     f"B {_OPEN_PLACES} ~f14/~u14/~fu12 alt",
     f"R {_PLACES}, L {_PLACES}",
     "HAND ready/palm/low; HAND u25/d25/f22/o28/i22",
+)
+_SHAPED_SHARE = 0.35
+_LOOKS = (
+    *["/".join(SHAPES)] * 4,
+    "fist/index/two/open",
+    "open/flat palm=u/palm=d/palm=b/palm=i",
+    "open/flat/fist/two/three/four/ok palm=f/palm=b fingers=u",
+    "index/two/three/horns fingers=u",
+    "index/flat fingers=d/fingers=i",
+    "thumb thumb=d/thumb=i/thumb=o/thumb=u",
+)
+_SHAPED_STEPS = (
+    *[f"HAND {_OPEN_PLACES}/ready/palm/mid/guard/diag/goal LOOK; hold 1.5"] * 3,
+    f"HAND {_PLACES} LOOK; hold 1.2",
+    f"HAND {_OPEN_PLACES} LOOK {_SWING}/flap/wag/twirl",
+    f"R {_OPEN_PLACES} LOOK, L {_PLACES}; hold 1.5",
+    "HAND ready/palm/low LOOK; HAND u25/d25/f22/o28/i22 slow",
 )
 _TRUNK_STEPS = (
     "bend 25/45/-15",
@@ -64,6 +82,9 @@ _STANDING_FIDGETS = (
 
 
 def random_script(rng: np.random.Generator) -> str:
+    if rng.random() < _SHAPED_SHARE:
+        script = pick(_SHAPED_STEPS, rng).replace("LOOK", pick(_LOOKS, rng))
+        return script.replace("HAND", pick("RRB", rng))
     steps = []
     for _ in range(pick((1, 1, 2, 2, 3), rng)):
         kinds = pick(

@@ -2,12 +2,14 @@
 
 import cmath
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ros2_skaa.data.generated import channels as ch
-from ros2_skaa.data.generated import whole_body
+from ros2_skaa.data.generated import hands, whole_body
 from ros2_skaa.data.generated.figure import Body, joints_of
+from ros2_skaa.data.generated.hand_shapes import Shapes
 from ros2_skaa.data.generated.limbs import Limbs
 from ros2_skaa.data.generated.postures import GAITS, POSTURES
 from ros2_skaa.data.generated.script import (
@@ -24,7 +26,7 @@ from ros2_skaa.data.generated.script import (
     scatter_count,
 )
 from ros2_skaa.data.generated.timeline import Channels, Timeline
-from ros2_skaa.skeleton.layouts import BODY15
+from ros2_skaa.skeleton.convert import mirror
 from ros2_skaa.skeleton.recording import Track
 
 _TRUNK = ANGLES | HEIGHTS
@@ -53,6 +55,7 @@ class Performer:
         self.body = Body.draw(rng)
         self.timeline = Timeline(rng)
         self.limbs = Limbs(self.timeline, rng)
+        self._cues: list[hands.Cue] = []
         self._tempo = math.exp(rng.uniform(-0.15, 0.48))
         self._overlap = rng.uniform(0.05, 0.3)
         heading = rng.uniform(-180, 180) if heading is None else heading
@@ -84,6 +87,7 @@ class Performer:
         if step:
             self.now = self._do(step, self.now)[1]
         if unseen:
+            self._cues = [replace(cue, start=cue.start - self.now - 1) for cue in self._cues]
             self.now = 0.0
             self.timeline.begin_here()
 
@@ -99,12 +103,15 @@ class Performer:
             self.now = self._relax(end + self.rng.uniform(0, 0.25), 1.15 * self._tempo)
         return float(start), float(end)
 
-    def track(self, seconds: float, rate: float) -> Track:
+    def track(self, seconds: float, rate: float, shapes: Shapes | None = None) -> Track:
+        """With hands, if given their shapes."""
         stamps = np.arange(int(seconds * rate) + 1) / rate
         joints = joints_of(self.timeline.sample(stamps), self.body)
-        if self.mirrored:
-            joints = joints[:, BODY15.mirrored] * (1, -1, 1)
-        return Track(stamps, joints.astype(np.float32))
+        if shapes is not None:
+            # Their own generator, so that the body is the same with hands and without.
+            rng = np.random.default_rng(hash(self.body.size))
+            joints = hands.attached(joints, hands.scripted(stamps, self._cues, shapes, rng), rng)
+        return Track(stamps, (mirror(joints) if self.mirrored else joints).astype(np.float32))
 
     def _play(self, phrases: tuple[Phrase, ...], start: float) -> float:
         following = end = start
@@ -117,7 +124,7 @@ class Performer:
 
     def _do(self, step: Step, start: float, rhythm: float = 1.0) -> tuple[float, float]:
         """Returns when the next step may start, and when this one ends."""
-        manner = math.prod({clause.pace for clause in step if not clause.swing})
+        manner = math.prod({clause.pace for clause in step if not clause.repeats})
         pace = self._tempo * rhythm * manner * self.rng.uniform(0.9, 1.1)
         for clause in step:
             self.limbs.busy_hands.update(HANDS.get(clause.subject, ()))
@@ -133,9 +140,12 @@ class Performer:
             begin = onset + (self.rng.uniform(0, 0.06) * pace if clause is not step[0] else 0)
             seconds = self._move_part(clause, begin, min(pace, 0.55) if jumping else pace)
             end = max(end, begin + seconds)
-            if clause.swing:
+            for side in HANDS.get(clause.subject, ()):
+                look = None if clause.target == "rest" else clause.look
+                self._cues.append(hands.Cue(side, begin, max(0.85 * seconds, 0.25), look))
+            if clause.repeats:
                 end = max(end, self._swing(clause, begin + 0.65 * seconds, travel_end))
-            flowing &= not clause.swing and clause.subject != "hold"
+            flowing &= not clause.repeats and clause.subject != "hold"
         return end - self._overlap * (end - start if flowing else 0.15), end
 
     def _move_whole_body(self, clause: Clause, start: float, pace: float) -> tuple[float, float]:
@@ -178,7 +188,8 @@ class Performer:
         """Returns its end. Without a count, a swing lasts as long as the travel it goes with."""
         subject, rng = clause.subject, self.rng
         if subject in HANDS or subject in FEET:
-            period = 0.3 + 0.018 * clause.swing * (1.3 if len(clause.axes) > 1 else 1)
+            stroke = max(clause.swing, 6) if clause.look.motion else clause.swing
+            period = 0.3 + 0.018 * stroke * (1.3 if len(clause.axes) > 1 else 1)
         else:
             period = 0.5 + clause.swing * (
                 0.04 if subject in ("hips", "crouch", "bend", "lean") else 0.015
@@ -191,6 +202,8 @@ class Performer:
         uneven = rng.uniform(-0.15, 0.15), rng.uniform(-0.4, 0.3)
         for channels, amplitude, phase in self._swung_channels(clause, size):
             self.timeline.swing(start, cycles * period, cycles, channels, amplitude, phase, uneven)
+        for side in HANDS[subject] if clause.look.motion else ():
+            self._cues.append(hands.Cue(side, start, cycles * period, clause.look, cycles))
         return start + cycles * period
 
     def _swung_channels(
@@ -219,6 +232,7 @@ class Performer:
     def _relax(self, start: float, pace: float) -> float:
         """Bring back whatever has left the posture's rest pose. Returns when that is done."""
         limbs, pose = self.limbs, self.timeline.pose
+        self._cues += [hands.Cue(side, start, 0.55 * pace, None) for side in limbs.busy_hands]
         seconds = [limbs.rest_hand(side, start, pace) for side in sorted(limbs.busy_hands)]
         seconds += [limbs.rest_foot(side, start, pace) for side in sorted(limbs.moved_feet)]
         for subject, channel in _TRUNK.items():

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ros2_skaa.data.clips import Clip
+from ros2_skaa.data.generated import hands as generated_hands
+from ros2_skaa.data.generated.hand_shapes import Shapes, nominal_shapes
 from ros2_skaa.data.generated.improvisation import random_fidget, random_script
-from ros2_skaa.data.generated.lexicon import Entry, entry_named
+from ros2_skaa.data.generated.lexicon import Entry, entry_named, has_entry
 from ros2_skaa.data.generated.performer import Performer
 from ros2_skaa.data.generated.script import Clause, Reading, pick, read
 from ros2_skaa.data.generated.wording import describe_reading
@@ -27,8 +29,13 @@ class Performance:
     idle_until: float  # `start`, unless something else leads up to it, as a walk does to a trip
 
 
-def perform(entry: Entry, rng: np.random.Generator, rate: float = 15.0) -> Performance:
-    """One to three seconds of stillness, the action, and one to two seconds after it."""
+def perform(
+    entry: Entry, rng: np.random.Generator, rate: float = 15.0, shapes: Shapes | None = None
+) -> Performance:
+    """One to three seconds of stillness, the action, and one to two seconds after it.
+
+    Given `shapes`, here and below, the figure has hands.
+    """
     reading, posture, mirrored = _cast(entry, rng)
     description = describe_reading(reading, posture, mirrored, rng)
     performer = Performer(rng, posture, mirrored)
@@ -38,7 +45,7 @@ def perform(entry: Entry, rng: np.random.Generator, rate: float = 15.0) -> Perfo
     performer.set_up(reading.setup, unseen=True)
     performer.now = idle_until = rng.uniform(1, 3)
     start, end = performer.act(reading)
-    track = performer.track(max(performer.now, end + rng.uniform(1.1, 2)), rate)
+    track = performer.track(max(performer.now, end + rng.uniform(1.1, 2)), rate, shapes)
     sided = entry.side or any(clause.sided for clause in reading.clauses)
     side = ("left" if mirrored else "right") if sided else None
     return Performance(track, start, end, side, description, idle_until)
@@ -49,12 +56,16 @@ def describe(entry: Entry, rng: np.random.Generator) -> str:
     return describe_reading(*_cast(entry, rng), rng)
 
 
-def improvise(rng: np.random.Generator, rate: float = 15.0) -> Performance:
+def improvise(
+    rng: np.random.Generator, rate: float = 15.0, shapes: Shapes | None = None
+) -> Performance:
     """A random composition of movements, known only by its description."""
-    return perform(Entry((), (random_script(rng),)), rng, rate)
+    return perform(Entry((), (random_script(rng),)), rng, rate, shapes)
 
 
-def idle(rng: np.random.Generator, seconds: float, rate: float = 15.0) -> Track:
+def idle(
+    rng: np.random.Generator, seconds: float, rate: float = 15.0, shapes: Shapes | None = None
+) -> Track:
     """Someone standing, seated or lying, who sways, shifts their weight and fidgets."""
     performer = Performer(rng, pick(_IDLE_POSTURES, rng), mirrored=rng.random() < 0.5)
     if rng.random() < 0.5:
@@ -64,16 +75,20 @@ def idle(rng: np.random.Generator, seconds: float, rate: float = 15.0) -> Track:
     while performer.now < seconds:
         performer.act(read(random_fidget(performer.posture, rng), rng))
         performer.now += rng.exponential(calm)
-    return performer.track(seconds, rate)
+    return performer.track(seconds, rate, shapes)
 
 
 def perform_in_turn(
-    actions: Sequence[str | float], seed: int = 0, rate: float = 30.0, heading: float | None = None
+    actions: Sequence[str | float],
+    seed: int = 0,
+    rate: float = 30.0,
+    heading: float | None = None,
+    hands: bool = False,
 ) -> Clip:
-    """One person does the named actions in order; a number is that many idle seconds.
+    """One person does the named actions in order, each in a usual way.
 
-    The scene has a second of idle at each end, unless it starts or ends with a number.
-    `heading` is in degrees from the x axis, and random by default.
+    A number is that many idle seconds. The scene has a second of idle at each end, unless it
+    starts or ends with a number. `heading` is in degrees from the x axis, and random by default.
     """
     rng = np.random.default_rng(seed)
     entries = [entry_named(action) for action in actions if isinstance(action, str)]
@@ -95,7 +110,25 @@ def perform_in_turn(
         labels.append(Label(*performer.act(reading), action))
     seconds = performer.now + (not actions or isinstance(actions[-1], str))
     name = f"generated-{seed}"
-    return Clip(name, name, (performer.track(seconds, rate),), tuple(labels))
+    track = performer.track(seconds, rate, nominal_shapes() if hands else None)
+    return Clip(name, name, (track,), tuple(labels))
+
+
+def add_hands(
+    track: Track, rng: np.random.Generator, shapes: Shapes | None = None, names: Sequence[str] = ()
+) -> Track:
+    """A recorded `body15` track with everyday hands, which are missing where an arm joint is.
+
+    If the track is one action, give its `names`: a raised hand then looks as the lexicon says
+    it does, so that a recorded stop has an open palm and a punch a fist.
+    """
+    shapes, body = shapes or nominal_shapes(), track.joints
+    hands = generated_hands.scripted(track.stamps, [], shapes, rng)
+    if entry := next((entry_named(name) for name in names if has_entry(name)), None):
+        clauses = _fitting(entry, "stand", rng).clauses
+        if look := next((clause.look for clause in clauses if clause.look.is_set), None):
+            hands = generated_hands.raised(body, hands, generated_hands.draw(look, shapes, rng))
+    return Track(track.stamps, generated_hands.attached(body, hands, rng))
 
 
 def _cast(entry: Entry, rng: np.random.Generator) -> tuple[Reading, str, bool]:
@@ -109,7 +142,7 @@ def _cast(entry: Entry, rng: np.random.Generator) -> tuple[Reading, str, bool]:
 
 def _fitting(entry: Entry, posture: str, rng: np.random.Generator) -> Reading:
     """A reading that starts in the posture, if the entry has one, and has no unlabelled part."""
-    readings = [replace(read(script, rng), lead_in=()) for script in entry.scripts]
+    readings = [replace(read(script, rng), lead_in=()) for script in entry.scripts[: entry.usual]]
     return pick([each for each in readings if _starts_in(each, posture)] or readings, rng)
 
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ros2_skaa.data.generated import channels as ch
+from ros2_skaa.data.generated.hand_shapes import SHAPES
 from ros2_skaa.data.generated.places import FOOT_PLACES, HAND_PLACES
 from ros2_skaa.data.generated.postures import FALLS, GAITS, POSTURES
 from ros2_skaa.errors import InputError
@@ -35,6 +36,7 @@ _SUBJECTS = {*HANDS, *FEET, *ANGLES, *HEIGHTS, *WHOLE_BODY, "hips", "hold", "res
 _SEATABLE = {*HANDS, *ANGLES, "shrug", "hold", "rest", "stay"}
 _TURNING = {"lean", "twist", "tilt", "look", "turn", *GAITS}  # their amount is to the right
 _FLAGS = {"alt", "straight", "outward", "elbow", "spot"}
+_HAND_MOTIONS = ("flap", "wag", "twirl", "curl")
 _TARGETS = {
     **dict.fromkeys(HANDS, (*HAND_PLACES, "rest")),
     **dict.fromkeys(FEET, (*FOOT_PLACES, "down")),
@@ -56,6 +58,19 @@ _NUMBER = r"-?\d+(?:\.\d+)?"
 
 
 @dataclass(frozen=True)
+class Look:
+    """What a clause says of the hand itself."""
+
+    shape: str = ""
+    aims: tuple[tuple[str, str], ...] = ()  # such as ("palm", "fd"): it faces forward and down
+    motion: str = ""
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.shape or self.aims)
+
+
+@dataclass(frozen=True)
 class Clause:
     subject: str
     target: str = ""
@@ -66,6 +81,7 @@ class Clause:
     count: int = 0
     pace: float = 1.0
     flags: frozenset[str] = frozenset()
+    look: Look = Look()
 
     @cached_property
     def sided(self) -> bool:
@@ -78,6 +94,10 @@ class Clause:
             or self.target == "sideways"
             or self.subject == "wheel"
         )
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.swing or self.look.motion)
 
     def mirror_image(self) -> "Clause":
         other = {"R": "L", "L": "R", "RF": "LF", "LF": "RF"}.get(self.subject, self.subject)
@@ -141,7 +161,7 @@ class Reading:
         return Reading(mirrored(self.setup), lead_in, phrases)
 
 
-def pick(options: Sequence[Item], rng: np.random.Generator) -> Item:
+def pick(options: Sequence[Item] | np.ndarray, rng: np.random.Generator) -> Item:
     return options[int(rng.random() * len(options))]
 
 
@@ -187,10 +207,16 @@ def parse_clause(text: str) -> Clause:
     if subject not in _SUBJECTS:
         raise InputError(f"{text!r} does not start with a body part or a movement")
     fields: dict[str, Any] = {}
-    offset = [0.0] * 4
+    offset, look = [0.0] * 4, Look()
     for word in words:
         if word in _TARGETS.get(subject, ()):
             fields["target"] = word
+        elif subject in HANDS and word in SHAPES:
+            look = replace(look, shape=word)
+        elif subject in HANDS and word in _HAND_MOTIONS:
+            look = replace(look, motion=word)
+        elif subject in HANDS and (aim := re.fullmatch(r"(palm|fingers|thumb)=([fboiud]+)", word)):
+            look = replace(look, aims=(*look.aims, (aim[1], aim[2])))
         elif word in PACES:
             fields["pace"] = PACES[word]
         elif re.fullmatch(_NUMBER, word):
@@ -206,4 +232,5 @@ def parse_clause(text: str) -> Clause:
             raise InputError(f"unknown word {word!r} in {text!r}")
     if fields.get("swing") and bool(fields["axes"]) != (subject in {*HANDS, *FEET, "hips"}):
         raise InputError(f"in {text!r}: a swing has axes for hands, feet and hips, and only then")
-    return Clause(subject, offset=tuple(offset), flags=frozenset(_FLAGS & set(words)), **fields)
+    flags = frozenset(_FLAGS & set(words))
+    return Clause(subject, offset=tuple(offset), flags=flags, look=look, **fields)

@@ -16,8 +16,8 @@ _BLOCK = 512  # frames summed at once, so that a long scene costs no more per fr
 
 
 class Timeline:
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.pose = np.zeros(ch.COUNT)  # once every move so far has ended
+    def __init__(self, rng: np.random.Generator, channels: int = ch.COUNT) -> None:
+        self.pose = np.zeros(channels)  # once every move so far has ended
         self._rng = rng
         self._first = self.pose.copy()
         self._moves: list[tuple[float, float, float, float]] = []
@@ -49,7 +49,7 @@ class Timeline:
 
         With `eased` below 1 the move starts and stops abruptly; at 0 its speed is constant.
         """
-        change = np.zeros((2, ch.COUNT))
+        change = np.zeros((2, len(self.pose)))
         change[0, channels] = np.subtract(to, self.pose[channels])
         change[1, channels] = arc
         self.pose[channels] = to
@@ -74,12 +74,17 @@ class Timeline:
         unevenness: tuple[float, float] = (0.0, 0.0),
     ) -> None:
         """A sine that fades in and out. `phase` is in cycles; `unevenness` in pace and size."""
-        amplitudes = np.zeros(ch.COUNT)
+        amplitudes = np.zeros(len(self.pose))
         amplitudes[channels] = amplitude
         self._swings.append((start, seconds, cycles, phase, *unevenness))
         self._amplitudes.append(amplitudes)
 
     def sample(self, stamps: np.ndarray) -> np.ndarray:
+        """A body's poses, with the sway of someone alive."""
+        poses = self.moved(stamps)
+        return poses + self._sway(stamps, poses)
+
+    def moved(self, stamps: np.ndarray) -> np.ndarray:
         """[T, channels] at increasing stamps."""
         moves, changes = np.reshape(self._moves, (-1, 4)), np.array(self._changes)
         swings, amplitudes = np.reshape(self._swings, (-1, 6)), np.array(self._amplitudes)
@@ -90,7 +95,7 @@ class Timeline:
                 block += _moved(times, moves, changes)
             if len(swings):
                 block += _swung(times, swings, amplitudes)
-        return poses + self._sway(stamps, poses)
+        return poses
 
     def _sway(self, stamps: np.ndarray, poses: np.ndarray) -> np.ndarray:
         hertz, phase = self._rng.uniform((0.04, 0), (0.55, 1), (_SWAY_WAVES, 2)).T

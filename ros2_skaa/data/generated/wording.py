@@ -5,9 +5,10 @@ import re
 import numpy as np
 
 from ros2_skaa.data.generated import channels as ch
+from ros2_skaa.data.generated.hand_shapes import SHAPES
 from ros2_skaa.data.generated.places import FOOT_PLACES, HAND_PLACES
 from ros2_skaa.data.generated.postures import FALLS, GAITS, POSTURES
-from ros2_skaa.data.generated.script import FEET, HANDS, Clause, Reading, Step, pick
+from ros2_skaa.data.generated.script import FEET, HANDS, Clause, Look, Reading, Step, pick
 
 _MOST_PHASES, _MOST_PARTS = 4, 3
 # Wordings for a positive amount, a negative one, zero, and a swing. Each starts with its verb.
@@ -80,6 +81,20 @@ _WAYS = (
     ("up", "down"),
     ("to the {side}", "to the {other}"),
 )
+_AIMS = {
+    "f": "forward|out|away from the body",
+    "b": "toward the body|back",
+    "o": "to the side",
+    "i": "inward",
+    "u": "up|upward",
+    "d": "down|downward",
+}
+_HAND_MOTIONS = {
+    "flap": "flap {limb} at the wrist|bend {limb} back and forth at the wrist",
+    "wag": "wag {limb} from side to side|rock {limb} sideways at the wrist",
+    "twirl": "circle {limb} at the wrist|twirl {limb}",
+    "curl": "curl the fingers of {limb} repeatedly|bend and straighten the fingers of {limb}",
+}
 _PLURALS = {"thigh", "knee", "hip", "ear", "cheek", "shin", "pocket", "shoulder", "elbow", "side"}
 
 
@@ -240,7 +255,27 @@ class _Writer:
                 where += f" and further {shifted}"
         for side in sides:
             self.heights[side] = height
-        return self._limb_phrase(clause, limb, verbs, where)
+        text, look = self._limb_phrase(clause, limb, verbs, where), clause.look
+        hand = _limb(sides, "hand", "hands")
+        if look.motion and not clause.swing:
+            motion = self.verb(_HAND_MOTIONS[look.motion]).replace("{limb}", hand)
+            text = f"{text} and {motion}" if text else motion
+        if look.is_set:
+            text = f"{text or self.verb('hold ' + hand)} with {self._look(look)}"
+        return text
+
+    def _look(self, look: Look) -> str:
+        parts = [self.choose(SHAPES[look.shape].words)] if look.shape else []
+        for part, ways in look.aims[:1]:
+            way = self.choose(_AIMS[ways[0]])
+            if part == "thumb" and look.shape == "thumb":
+                return f"{self.choose('the thumb|a fist and the thumb pointing')} {way}"
+            if part == "palm" and parts and parts[0].endswith("palm"):
+                return f"{parts[0]} facing {way}"
+            if part == "fingers" and look.shape == "index":
+                return f"the index finger pointing {way}"
+            parts.append(f"the {part} {'facing' if part == 'palm' else 'pointing'} {way}")
+        return " and ".join(parts)
 
     def _foot(self, clause: Clause) -> str:
         sides, place = FEET[clause.subject], FOOT_PLACES.get(clause.target)

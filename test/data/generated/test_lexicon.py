@@ -32,7 +32,7 @@ def test_names_are_unique_and_plain():
     assert len(LEXICON) > 1000
     assert [name for name, count in names.items() if count > 1] == []
     assert [name for name in names if not re.fullmatch(r"[a-z][a-z' -]*[a-z]", name)] == []
-    assert all(2 <= len(entry.names) <= 5 for entry in LEXICON)
+    assert all(2 <= len(entry.names) <= 6 for entry in LEXICON)
 
 
 def test_every_choice_in_every_script_parses():

@@ -69,7 +69,7 @@ def test_either_hand_is_used_but_mostly_the_right():
 
 @given(seeds)
 def test_nothing_happens_before_the_start_and_the_feet_stay_planted(seed):
-    done = perform("raise a hand", seed)
+    done = perform("raise the right hand", seed)
     assert np.ptp(done.track.between(0, done.start).joints, axis=0).max() < 0.15
     assert np.ptp(path(done.track, "left_ankle"), axis=0).max() < 0.03
     at_end = done.track.between(done.end - 0.1, done.end)

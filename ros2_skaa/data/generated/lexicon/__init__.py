@@ -13,6 +13,7 @@ class Entry:
     scripts: tuple[str, ...]  # different ways to do it
     theme: str = ""
     side: str | None = None  # "left" or "right" if the names say which
+    usual: int | None = None  # how many of the first scripts are the usual ways; None: all
 
 
 @cache
@@ -26,9 +27,13 @@ def load_lexicon() -> tuple[Entry, ...]:
     return tuple(entries)
 
 
+def has_entry(name: str) -> bool:
+    return name in _by_name()
+
+
 def entry_named(name: str) -> Entry:
     """By its main name or a synonym."""
-    if name not in _by_name():
+    if not has_entry(name):
         raise InputError(f"no generated action is called {name!r}")
     return _by_name()[name]
 
@@ -41,12 +46,15 @@ def _by_name() -> dict[str, Entry]:
 def _entries(line: str, theme: str) -> list[Entry]:
     """A line whose names hold a * stands for two entries, a left and a right."""
     names, _, scripts = line.partition(":")
+    usual, _, others = scripts.partition("||")
+    ways = [script.strip() for script in f"{usual}|{others}".split("|") if script]
     return [
         Entry(
             tuple(name.strip().replace("*", side or "") for name in names.split(",")),
-            tuple(script.strip() for script in scripts.split("|")),
+            tuple(ways),
             theme,
             side,
+            usual.count("|") + 1,
         )
         for side in (("left", "right") if "*" in names else (None,))
     ]
