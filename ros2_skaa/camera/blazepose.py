@@ -1,4 +1,7 @@
-"""BlazePose: a detector proposes regions, and a second network finds the joints in each."""
+"""BlazePose: a detector proposes regions, and a second network finds the joints in each.
+
+A third, from MediaPipe Hands, finds the joints of a hand.
+"""
 
 import math
 from pathlib import Path
@@ -7,9 +10,9 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from ros2_skaa.camera.network import Network
-from ros2_skaa.camera.pose import Pose, Region
-from ros2_skaa.camera.weights import DETECTOR, LANDMARKS, weights_folder
+from ros2_skaa.camera.network import CropNetwork
+from ros2_skaa.camera.pose import Hand, Pose, Region
+from ros2_skaa.camera.weights import DETECTOR, HANDS, LANDMARKS, weights_folder
 from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BLAZEPOSE33
 
@@ -21,6 +24,12 @@ _LANDMARK_OUTPUTS = {
     "Identity_3": (1, 64, 64, 39),
     "Identity_4": (1, 117),
 }
+_HAND_OUTPUTS = {
+    "Identity": (1, 63),
+    "Identity_1": (1, 1),
+    "Identity_2": (1, 1),
+    "Identity_3": (1, 63),
+}
 _MIN_DETECTION = 0.3  # low, for finding someone again; a newcomer needs more
 _MIN_PRESENCE = 0.5
 _SAME_FACE_OVERLAP = 0.3
@@ -31,17 +40,22 @@ _ANCHORS = np.concatenate(
     ]
 )
 _BODY = len(BLAZEPOSE33.joints)  # the next two landmarks place the region
+_INDEX, _PINKY = (
+    [BLAZEPOSE33.index(f"{side}_{finger}") for side in ("left", "right")]
+    for finger in ("index", "pinky")
+)
 _WINDOW = np.indices((7, 7)).reshape(2, -1).T - 3
 
 
 class BlazePose:
     def __init__(self, folder: Path | None = None, threads: int = 1) -> None:
         folder = weights_folder(folder)
-        self._detector = Network(folder / DETECTOR, _DETECTOR_OUTPUTS, threads)
-        self._landmarks = Network(folder / LANDMARKS, _LANDMARK_OUTPUTS, threads)
+        self._detector = CropNetwork(folder / DETECTOR, _DETECTOR_OUTPUTS, threads)
+        self._landmarks = CropNetwork(folder / LANDMARKS, _LANDMARK_OUTPUTS, threads)
 
     def detect(self, image: np.ndarray, view: Region) -> list[tuple[Region, float]]:
-        offsets, logits = self._detector.run(image, view, black=-1, border=cv2.BORDER_CONSTANT)
+        crop = self._detector.crop(image, view, cv2.BORDER_CONSTANT)
+        offsets, logits = self._detector.run(crop, black=-1)
         scores = expit(logits[:, 0])
         found = np.flatnonzero(scores > _MIN_DETECTION)
         found = found[np.argsort(-scores[found])]
@@ -58,9 +72,8 @@ class BlazePose:
         return regions
 
     def estimate(self, image: np.ndarray, region: Region) -> Pose | None:
-        landmarks, presence, heatmap, metric = self._landmarks.run(
-            image, region, black=0, border=cv2.BORDER_REPLICATE
-        )
+        crop = self._landmarks.crop(image, region, cv2.BORDER_REPLICATE)
+        landmarks, presence, heatmap, metric = self._landmarks.run(crop)
         if not presence[0] >= _MIN_PRESENCE:
             return None
         landmarks = landmarks.reshape(-1, 5)[: _BODY + 2]
@@ -79,7 +92,24 @@ class BlazePose:
             confidence=body[:, 5],
             score=float(presence[0]),
             region=_region_around(*pixels[_BODY:]),
+            knuckles=(2 * pixels[_INDEX] + pixels[_PINKY]) / 3,
         )
+
+
+class BlazeHand:
+    def __init__(self, folder: Path | None = None, threads: int = 1) -> None:
+        self._landmarks = CropNetwork(weights_folder(folder) / HANDS, _HAND_OUTPUTS, threads)
+
+    def estimate(self, image: np.ndarray, region: Region) -> Hand:
+        crop = self._landmarks.crop(image, region, cv2.BORDER_REPLICATE)
+        cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX)  # a far hand has little contrast
+        landmarks, presence, rightness, metric = self._landmarks.run(crop)
+        pixels = region.to_image(landmarks.reshape(-1, 3)[:, :2] / self._landmarks.side)
+        metric = metric.reshape(-1, 3)
+        # The outline is truer in pixels than in metres, which give only its size and its depth.
+        size = math.sqrt(metric[:, :2].var(axis=0).sum() / (pixels.var(axis=0).sum() + 1e-9))
+        shape = np.column_stack([pixels * size, metric[:, 2]])
+        return Hand(pixels, shape - shape[0], float(presence[0]), float(rightness[0]))
 
 
 def _region_around(hip: np.ndarray, top: np.ndarray) -> Region:

@@ -1,7 +1,7 @@
 """What every source delivers. Optical axes: x right, y down, z forward."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -27,6 +27,10 @@ class Intrinsics:
         height, width = image.shape[:2]
         focal = max(height, width) / 2 / math.tan(math.radians(field_of_view) / 2)
         return cls((focal, focal), (width / 2, height / 2))
+
+    def mirrored(self, width: int) -> "Intrinsics":
+        distortion = [-k if index == 3 else k for index, k in enumerate(self.distortion)]  # p2
+        return Intrinsics(self.focal, (width - self.centre[0], self.centre[1]), tuple(distortion))
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """[N, 2] pixels to [N, 3] points at a depth of 1."""
@@ -57,6 +61,14 @@ class Capture:
                 raise InputError(
                     f"depth ({columns}x{rows}) is not aligned to colour ({width}x{height})"
                 )
+
+    def mirrored(self) -> "Capture":
+        return replace(
+            self,
+            colour=cv2.flip(self.colour, 1),
+            intrinsics=self.intrinsics.mirrored(self.colour.shape[1]),
+            depth=None if self.depth is None else self.depth[:, ::-1],
+        )
 
     def contains(self, pixels: np.ndarray) -> np.ndarray:
         inside = (pixels >= 0) & (pixels < self.colour.shape[1::-1])

@@ -12,8 +12,7 @@ import numpy as np
 
 from ros2_skaa.camera.change import ChangeWatch
 from ros2_skaa.camera.outline import are_one_person, on_body, painted_out
-from ros2_skaa.camera.pose import Pose, PoseModel, Region
-from ros2_skaa.camera.trunk import NECK, PELVIS
+from ros2_skaa.camera.pose import NECK, PELVIS, Pose, PoseModel, Region
 
 _SEARCH_EVERY, _SEARCH_EVERY_IF_STILL = 5, 15  # images, between looks for newcomers
 _VIEWS = 8  # in one round of `_view`

@@ -57,4 +57,5 @@ class Leveller:
             people={name + suffix: joints @ axes for name, joints in frame.people.items()},
             confidences={name + suffix: value for name, value in frame.confidences.items()},
             frame_id=LEVEL_FRAME,
+            scene=replace(frame.scene, floor=self._estimator.floor, robot=(0.0, 0.0, 0.0)),
         )

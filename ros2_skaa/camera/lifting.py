@@ -1,14 +1,15 @@
-"""Lifting a pose to 3D by a depth image.
+"""Lifting a pose to 3D: by how large it looks, and then by a depth image if there is one.
 
-Each joint takes the depth around its pixel, but only readings that its bone can reach from the
-joint before it: so a hole, or the wall behind a hand, cannot move it far.
+With depth, each joint takes the depth around its pixel, but only readings that its bone can reach
+from the joint before it: so a hole, or the wall behind a hand, cannot move it far.
 """
 
+import cv2
 import numpy as np
 
 from ros2_skaa.camera.capture import Capture
-from ros2_skaa.camera.pose import Pose
-from ros2_skaa.camera.trunk import NECK, PELVIS, both, chest_pixels
+from ros2_skaa.camera.outline import chest_pixels
+from ros2_skaa.camera.pose import NECK, PELVIS, Pose, both
 from ros2_skaa.skeleton.layouts import BODY15
 
 _WINDOW = (np.indices((5, 5)).reshape(2, -1).T - 2) * 0.02  # metres around a joint
@@ -25,6 +26,34 @@ _PARENTS = np.array(BODY15.parents)
 _BELOW_SKIN = np.array(
     [0.03 if j.endswith(("elbow", "wrist", "knee", "ankle")) else 0.07 for j in BODY15.joints]
 )
+
+
+def place_by_size(pose: Pose, rays: np.ndarray) -> np.ndarray:
+    """[15, 3] in optical axes. The model takes everyone for an adult, so a child comes out as an
+    adult who is further away."""
+    shape = turned_to_ray(pose.shape, rays[PELVIS])
+    return shape + _pelvis_position(shape, rays, pose.confidence + 0.01)
+
+
+def turned_to_ray(shape: np.ndarray, ray: np.ndarray) -> np.ndarray:
+    """A model sees a crop as if it were straight ahead: turn its answer to where the crop is."""
+    x, y, _ = ray
+    off_axis = np.hypot(x, y) + 1e-9
+    turn = np.array([-y, x, 0]) * (np.arctan(off_axis) / off_axis)
+    return shape @ cv2.Rodrigues(turn)[0].T
+
+
+def _pelvis_position(shape: np.ndarray, rays: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The shift of `shape` that best puts each joint on its ray: linear least squares."""
+    # For a joint at shape + shift, x / z = ray x; multiplying out by z leaves it linear.
+    weights = weights / weights.sum()
+    target = rays[:, :2] * shape[:, 2:] - shape[:, :2]
+    mean_ray, mean_target = weights @ rays[:, :2], weights @ target
+    spread = rays[:, :2] - mean_ray
+    depth = -(weights @ (spread * (target - mean_target))).sum() / (
+        (weights @ spread**2).sum() + 1e-12
+    )
+    return np.array([*(mean_target + mean_ray * depth), depth])
 
 
 def lift(

@@ -13,7 +13,7 @@ from ros2_skaa.camera.pose import Region
 from ros2_skaa.errors import InputError
 
 
-class Network:
+class CropNetwork:
     """Computes only the `outputs` named, each checked against its shape."""
 
     def __init__(self, path: Path, outputs: Mapping[str, tuple[int, ...]], threads: int) -> None:
@@ -32,13 +32,15 @@ class Network:
         self._input = self._interpreter.tensor(picture["index"])
         self.side = int(picture["shape"][1])
 
-    def run(self, image: np.ndarray, region: Region, black: float, border: int) -> list[np.ndarray]:
-        """Run on a region of the image, with pixel values scaled from `black` to 1."""
+    def crop(self, image: np.ndarray, region: Region, border: int) -> np.ndarray:
         to_image = np.column_stack(
             [region.axes.T * (region.side / self.side), region.to_image(np.zeros(2))]
         )
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        crop = cv2.warpAffine(image, to_image, (self.side,) * 2, flags=flags, borderMode=border)
+        return cv2.warpAffine(image, to_image, (self.side,) * 2, flags=flags, borderMode=border)
+
+    def run(self, crop: np.ndarray, black: float = 0.0) -> list[np.ndarray]:
+        """Pixel values are scaled to run from `black` to 1."""
         cv2.addWeighted(crop, (1 - black) / 255, crop, 0, black, self._input()[0], cv2.CV_32F)
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index)[0] for index in self._outputs]

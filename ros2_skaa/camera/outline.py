@@ -5,13 +5,21 @@ import math
 import cv2
 import numpy as np
 
-from ros2_skaa.camera.pose import Pose
-from ros2_skaa.camera.trunk import HEAD
+from ros2_skaa.camera.pose import HEAD, Pose, both
 from ros2_skaa.skeleton.layouts import BODY15
 
 _BODY_RADIUS = 0.07  # around each bone, in region sides
 _MAX_COVERED = 0.7  # a pose with more of its joints on someone else is that person again
 _PARENTS, _CHILDREN = np.array(BODY15.bones).T
+_CORNERS = both("shoulder") + both("hip")
+_ALONG = np.linspace(0, 1, 16)[:, None, None]
+_GRID = np.array(
+    [
+        np.outer([1 - down, down], [1 - across, across]).ravel()
+        for down in np.linspace(0.05, 0.9, 8)
+        for across in np.linspace(0.2, 0.8, 8)
+    ]
+)
 
 
 def on_body(pixels: np.ndarray, pose: Pose) -> np.ndarray:
@@ -40,3 +48,14 @@ def painted_out(poses: list[Pose], image: np.ndarray) -> np.ndarray:
         width = math.ceil(1.6 * _BODY_RADIUS * min(pose.region.side, max(image.shape)))
         cv2.polylines(image, list(bones), False, (128, 128, 128), width)
     return image
+
+
+def chest_pixels(pixels: np.ndarray) -> np.ndarray:
+    """[64, 2]: a grid between the shoulders and the hips, clear of the body's outline."""
+    return _GRID @ pixels[_CORNERS]
+
+
+def thigh_pixels(pixels: np.ndarray) -> np.ndarray:
+    """[32, 2]: along both thighs."""
+    hips, knees = pixels[both("hip")], pixels[both("knee")]
+    return (hips + _ALONG * (knees - hips)).reshape(-1, 2)

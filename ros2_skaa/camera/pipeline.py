@@ -7,25 +7,44 @@ import numpy as np
 from ros2_skaa.camera.capture import Capture
 from ros2_skaa.camera.finding import PoseFinder
 from ros2_skaa.camera.floor import find_floor
-from ros2_skaa.camera.identities import Identities, Sighting
+from ros2_skaa.camera.hands import WRISTS
+from ros2_skaa.camera.identities import Appearance, Identities, Identity
 from ros2_skaa.camera.levelling import Leveller
-from ros2_skaa.camera.lifting import lift
-from ros2_skaa.camera.monocular import place_by_size
+from ros2_skaa.camera.lifting import lift, place_by_size, turned_to_ray
+from ros2_skaa.camera.outline import chest_pixels, thigh_pixels
 from ros2_skaa.camera.placement import Placement, unplaced
-from ros2_skaa.camera.pose import Pose, PoseModel
-from ros2_skaa.camera.trunk import chest_pixels, thigh_pixels
-from ros2_skaa.skeleton.recording import RESTART, Frame
+from ros2_skaa.camera.pose import HandModel, Pose, PoseModel
+from ros2_skaa.camera.up import Plane
+from ros2_skaa.skeleton.convert import with_hands
+from ros2_skaa.skeleton.layouts import LEFT_HAND, RIGHT_HAND
+from ros2_skaa.skeleton.recording import RESTART, Frame, Scene
 
 _MIN_CONFIDENCE = 0.2  # below it, a joint is missing
 _UNMEASURED = 0.6  # scales the confidence of a joint whose depth is the pose model's guess
 _FLOOR_PERIOD = 0.5  # seconds
+_NEAREST = 0.2  # metres, of a wrist
+# One row for each joint.
+_POSITION, _CONFIDENCE, _PIXEL = slice(0, 3), 3, slice(4, 6)
 
 
 class SkeletonCamera:
-    def __init__(self, model: PoseModel, max_people: int = 4) -> None:
-        self._model, self._max_people = model, max_people
-        self.poses: dict[str, Pose] = {}  # of the last capture, for drawing
+    """Gives `body15_hands` with a hand model, and otherwise `body15`."""
+
+    def __init__(
+        self,
+        model: PoseModel,
+        max_people: int = 4,
+        hand_model: HandModel | None = None,
+        mirror: bool = False,
+    ) -> None:
+        self._model, self._hand_model = model, hand_model
+        self._max_people, self._mirror = max_people, mirror
+        self.poses: dict[str, np.ndarray] = {}  # pixels in the last capture, for drawing
         self._start_afresh()
+
+    @property
+    def has_hands(self) -> bool:
+        return self._hand_model is not None
 
     def _start_afresh(self) -> None:
         self.leveller = Leveller()
@@ -40,30 +59,62 @@ class SkeletonCamera:
         if capture.stamp <= self._stamp:
             return None
         self._stamp = capture.stamp
+        if self._mirror:
+            capture = capture.mirrored()
         # People are matched and smoothed where they stand still, however the camera turns.
         steady = placement or unplaced(optical=True)
         poses = self._finder.find(capture.stamp, capture.colour)
-        seen = [(pose, s) for pose in poses if (s := _sighting(capture, pose, steady))]
-        people = self._identities.match(capture.stamp, [sighting for _, sighting in seen])
-        joints, confidences = {}, {}
-        for person, (pose, _) in zip(people, seen, strict=True):
-            present = (person.confidence >= _MIN_CONFIDENCE) & capture.contains(pose.pixels)
-            joints[person.id] = np.where(present[:, None], person.joints, np.nan)
-            confidences[person.id] = person.confidence * present
-        frame = Frame(capture.stamp, joints, confidences, steady.frame_id)
+        seen = [(pose, a) for pose in poses if (a := _appearance(capture, pose, steady))]
+        people = self._identities.match(capture.stamp, [appearance for _, appearance in seen])
+        rows = {
+            person.id: self._rows(capture, pose, person, steady)
+            for person, (pose, _) in zip(people, seen, strict=True)
+        }
+        frame = Frame(
+            capture.stamp,
+            {name: joints[:, _POSITION] for name, joints in rows.items()},
+            {name: np.nan_to_num(joints[:, _CONFIDENCE]) for name, joints in rows.items()},
+            steady.frame_id,
+            Scene(steady.floor, tuple(steady.matrix[:3, 3].tolist()), from_pixels=True),
+        )
         if placement is None:
-            frame = self._levelled(frame, capture)
-        self.poses = {name: pose for name, (pose, _) in zip(frame.people, seen, strict=True)}
+            frame = self.leveller.level(frame, self._floor(capture))
+        pixels = [joints[:, _PIXEL] for joints in rows.values()]
+        if self._mirror:
+            pixels = [points * (-1, 1) + (capture.colour.shape[1], 0) for points in pixels]
+        self.poses = dict(zip(frame.people, pixels, strict=True))
         return frame
 
-    def _levelled(self, frame: Frame, capture: Capture) -> Frame:
+    def _rows(
+        self, capture: Capture, pose: Pose, person: Identity, placement: Placement
+    ) -> np.ndarray:
+        """Each joint's position, confidence and pixel. A missing joint has only its pixel."""
+        rows = np.column_stack([person.joints, person.confidence, pose.pixels])
+        missing = (person.confidence < _MIN_CONFIDENCE) | ~capture.contains(pose.pixels)
+        rows[missing, : _PIXEL.start] = np.nan
+        if self._hand_model is None:
+            return rows
+        rows, rays = with_hands(rows), capture.intrinsics.rays(pose.pixels)
+        # As large as they look, whatever depth says: a child's hands are small too.
+        distances = place_by_size(pose, rays)[WRISTS, 2].clip(_NEAREST)
+        scales = np.where(missing[WRISTS], 0, capture.intrinsics.focal[0] / distances)
+        hands = person.hands.find(self._hand_model, capture.stamp, capture.colour, pose, scales)
+        for hand, wrist, joints in zip(hands, WRISTS, (LEFT_HAND, RIGHT_HAND), strict=True):
+            if hand:
+                shape = person.hands.shape(capture.stamp, hand, is_right=joints is RIGHT_HAND)
+                shape = turned_to_ray(shape, rays[wrist]) @ placement.matrix[:3, :3].T
+                rows[joints, _POSITION] = person.joints[wrist] + shape
+                rows[joints, _CONFIDENCE], rows[joints, _PIXEL] = hand.score, hand.pixels
+        return rows
+
+    def _floor(self, capture: Capture) -> Plane | None:
         if capture.depth is None or capture.stamp - self._floor_sought < _FLOOR_PERIOD:
-            return self.leveller.level(frame)
+            return None
         self._floor_sought = capture.stamp
-        return self.leveller.level(frame, find_floor(capture))
+        return find_floor(capture)
 
 
-def _sighting(capture: Capture, pose: Pose, placement: Placement) -> Sighting | None:
+def _appearance(capture: Capture, pose: Pose, placement: Placement) -> Appearance | None:
     rays = capture.intrinsics.rays(pose.pixels)
     joints, confidence = place_by_size(pose, rays), pose.confidence
     if not joints[0, 2] > 0:
@@ -73,7 +124,7 @@ def _sighting(capture: Capture, pose: Pose, placement: Placement) -> Sighting | 
             return None
         joints, measured = lifted
         confidence = np.where(measured, confidence, confidence * _UNMEASURED)
-    return Sighting(
+    return Appearance(
         placement.apply(joints),
         confidence,
         _clothes(capture.colour, pose),

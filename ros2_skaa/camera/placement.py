@@ -18,6 +18,7 @@ Lookup = Callable[[str, str, float], np.ndarray]
 class Placement:
     frame_id: str
     matrix: np.ndarray  # [4, 4], from the source's axes
+    floor: float | None = None  # its z, where a mounting gives it
 
     def apply(self, points: np.ndarray) -> np.ndarray:
         return points @ self.matrix[:3, :3].T + self.matrix[:3, 3]
@@ -60,11 +61,13 @@ class Locator:
         """None when the user gave neither a fixed frame nor a mounting."""
         placement = None
         if self._mount is not None:
-            placement = Placement(self._mount_frame, self._mount @ unplaced(optical).matrix)
+            floor = 0.0 if self._mount[2, 3] > 0 else None  # no height: only angles were given
+            placement = Placement(self._mount_frame, self._mount @ unplaced(optical).matrix, floor)
         if not self._fixed_frame:
             return placement
         if self._lookup is None:
             raise InputError(f"this input has no transforms, so no frame {self._fixed_frame}")
         placement = placement or Placement(frame_id, np.eye(4))
         to_fixed = self._lookup(self._fixed_frame, placement.frame_id, stamp)
-        return Placement(self._fixed_frame, to_fixed @ placement.matrix)
+        floor = None if placement.floor is None else float(to_fixed[2, 3])
+        return Placement(self._fixed_frame, to_fixed @ placement.matrix, floor)

@@ -1,10 +1,18 @@
-"""The interface behind which a pose model sits."""
+"""Poses in an image, and the interfaces behind which the models that find them sit."""
 
 import math
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+
+from ros2_skaa.skeleton.layouts import BODY15
+
+PELVIS, NECK, HEAD = (BODY15.index(joint) for joint in ("pelvis", "neck", "head"))
+
+
+def both(part: str) -> list[int]:
+    return [BODY15.index(f"left_{part}"), BODY15.index(f"right_{part}")]
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,15 @@ class Pose:
     confidence: np.ndarray  # [15], that the joint is in view
     score: float  # that this is a person
     region: Region  # where to look for them in the next image
+    knuckles: np.ndarray  # [2, 2] pixels, left and right, roughly
+
+
+@dataclass(frozen=True)
+class Hand:
+    pixels: np.ndarray  # [21, 2]
+    shape: np.ndarray  # [21, 3] metres from its root, in the axes of `Pose.shape`
+    score: float  # that this is a hand
+    rightness: float  # that it is a right hand
 
 
 class PoseModel(Protocol):
@@ -44,3 +61,8 @@ class PoseModel(Protocol):
 
     def estimate(self, image: np.ndarray, region: Region) -> Pose | None:
         """The pose of the person in the region, if there is one."""
+
+
+class HandModel(Protocol):
+    def estimate(self, image: np.ndarray, region: Region) -> Hand:
+        """The hand in the region. Its score tells whether there is one."""

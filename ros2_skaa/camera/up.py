@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ros2_skaa.camera.trunk import NECK, PELVIS, both
+from ros2_skaa.camera.pose import NECK, PELVIS, both
 from ros2_skaa.skeleton.recording import Frame
 
 LEVEL = np.array([0.0, 0.0, 1.0])
@@ -70,6 +70,13 @@ class UpEstimator:
     @property
     def is_sure(self) -> bool:
         return len(self._floors) > 1 or len(self._samples) >= 5
+
+    @property
+    def floor(self) -> float | None:
+        """Its z, once up is z."""
+        if self.basis != "floor" or not self._floors:
+            return None
+        return -float(np.median([floor.distance for floor in self._floors]))
 
     def update(self, frame: Frame, floor: Plane | None) -> None:
         stamp, people = frame.stamp, frame.people

@@ -13,11 +13,13 @@ from ros2_skaa.atomic import replacing
 from ros2_skaa.errors import InputError
 
 DETECTOR, LANDMARKS = "pose_detection.tflite", "pose_landmark_full.tflite"
+HANDS = "hand_landmark_full.tflite"
 
 _WHEEL = "mediapipe==0.10.21"  # the last release that holds the models
 _SHA256 = {
     DETECTOR: "9ba9dd3d42efaaba86b4ff0122b06f29c4122e756b329d89dca1e297fd8f866c",
     LANDMARKS: "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
+    HANDS: "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3",
 }
 # The wheel is only unzipped, never installed or run, so one platform's serves every machine.
 _PIP_DOWNLOAD = (
@@ -30,7 +32,7 @@ def weights_folder(chosen: Path | None = None) -> Path:
     """The folder that the user chose, here or in `SKAA_POSE_MODEL`; otherwise the filled cache."""
     if named := chosen or os.environ.get("SKAA_POSE_MODEL"):
         folder = Path(named).expanduser()
-        if missing := [name for name in _SHA256 if not (folder / name).is_file()]:
+        if missing := [name for name in (DETECTOR, LANDMARKS) if not (folder / name).is_file()]:
             raise InputError(f"the pose model folder {folder} lacks {' and '.join(missing)}")
         return folder
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

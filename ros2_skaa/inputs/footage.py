@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ros2_skaa.camera.blazepose import BlazePose
+from ros2_skaa.camera.blazepose import BlazeHand, BlazePose
 from ros2_skaa.camera.capture import Capture
 from ros2_skaa.camera.pipeline import SkeletonCamera
 from ros2_skaa.camera.placement import Lookup
 from ros2_skaa.camera.sources.pairing import Pairing
 from ros2_skaa.camera.sources.video import read_video
+from ros2_skaa.camera.weights import HANDS, weights_folder
 from ros2_skaa.errors import MissingTransform
 from ros2_skaa.extras import needs_extra
 from ros2_skaa.formats.bag import open_bag
@@ -31,8 +32,19 @@ class Footage:
 
 
 def new_camera(settings: CameraSettings) -> SkeletonCamera:
-    folder = Path(settings.pose_model) if settings.pose_model else None
-    return SkeletonCamera(BlazePose(folder, settings.threads), settings.max_people)
+    folder = weights_folder(Path(settings.pose_model) if settings.pose_model else None)
+    hand_model = None
+    if settings.hands and (folder / HANDS).is_file():
+        hand_model = BlazeHand(folder, settings.threads)
+    elif settings.hands:
+        logging.getLogger(__name__).warning("%s lacks %s: running body-only", folder, HANDS)
+    model = BlazePose(folder, settings.threads)
+    return SkeletonCamera(model, settings.max_people, hand_model, settings.mirror)
+
+
+def fetch_models() -> Path:
+    """The folder with every pose and hand model, fetched if need be."""
+    return weights_folder()
 
 
 def open_footage(path: Path, kind: Kind, topic: str | None, settings: CameraSettings) -> Footage:

@@ -44,6 +44,8 @@ class CameraSettings(PlacementSettings):
         le=150.0,
         description="Degrees across the image's longer side, where the source does not say.",
     )
+    hands: bool = Field(True, description="Find hands too, and give `body15_hands`.")
+    mirror: bool = Field(False, description="The picture is mirrored, as a selfie is.")
     pose_model: str = Field(
         "", description="A folder with the pose model. Empty: SKAA_POSE_MODEL, or fetch it once."
     )

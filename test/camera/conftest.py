@@ -73,7 +73,8 @@ class World:
             off_axis = math.atan2(math.hypot(*seen[0, :2]), seen[0, 2])
             ahead = Rotation.from_rotvec(axis / np.linalg.norm(axis) * off_axis)
             region = Region(*pixels[0], side=2.2 * 240 / seen[0, 2])
-            self.poses.append(Pose(pixels, ahead.apply(seen - seen[0]), np.ones(15), 1.0, region))
+            shape, knuckles = ahead.apply(seen - seen[0]), pixels[[5, 8]] - (0, 5)
+            self.poses.append(Pose(pixels, shape, np.ones(15), 1.0, region, knuckles))
         return Capture(stamp, colour, LENS, depth if with_depth else None)
 
     def detect(self, image, view):

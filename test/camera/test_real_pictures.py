@@ -94,7 +94,7 @@ def test_left_right_and_up(pose_model, rgbd, with_depth):
 
     overlay = draw_overlay(capture.colour, frame, camera.poses)
     for pose in camera.poses.values():
-        x, y = pose.pixels[at("right_wrist")].astype(int)
+        x, y = pose[at("right_wrist")].astype(int)
         assert overlay[y, x, 0] > 200 > capture.colour[y, x, 0]
 
 

@@ -72,7 +72,7 @@ def stage(rgbd):
 
 
 def places(camera):
-    return {name: pose.pixels[0, 0] for name, pose in camera.poses.items()}
+    return {name: pose[0, 0] for name, pose in camera.poses.items()}
 
 
 def test_four_people_are_all_found(pose_model, stage):

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from ros2_skaa.camera.blazepose import BlazePose
-from ros2_skaa.camera.weights import DETECTOR, LANDMARKS, weights_folder
+from ros2_skaa.camera.weights import DETECTOR, HANDS, LANDMARKS, weights_folder
 from ros2_skaa.errors import InputError
 
 
@@ -36,7 +36,7 @@ def offer(good, tmp_path, monkeypatch):
 
 
 def test_weights_are_fetched_once_and_again_if_damaged(offer, good, monkeypatch):
-    offer({DETECTOR: DETECTOR, LANDMARKS: LANDMARKS})
+    offer({DETECTOR: DETECTOR, LANDMARKS: LANDMARKS, HANDS: HANDS})
     (weights_folder() / LANDMARKS).write_bytes(b"cut off")
     folder = weights_folder()
     assert (folder / LANDMARKS).read_bytes() == (good / LANDMARKS).read_bytes()
@@ -45,7 +45,7 @@ def test_weights_are_fetched_once_and_again_if_damaged(offer, good, monkeypatch)
 
 
 def test_other_weights_are_not_kept(offer, tmp_path):
-    offer({DETECTOR: LANDMARKS, LANDMARKS: LANDMARKS})
+    offer({DETECTOR: LANDMARKS, LANDMARKS: LANDMARKS, HANDS: HANDS})
     with pytest.raises(InputError, match="wrong SHA-256"):
         weights_folder()
     assert not list(tmp_path.rglob("*.tflite"))
