@@ -125,8 +125,9 @@ def fitted_shapes(data_root: Path) -> Shapes:
         if shape.real:
             pictures = rng.choice(np.concatenate([real[each] for each in shape.real]), _FITTED_EACH)
             hands, errors = fit(pictures, shape.nominal)
-            # A poor fit is a mislabelled or mistracked hand.
-            hands = hands[errors < 1.5 * _PICTURE_ERROR]
+            # A poor fit is a mistracked hand, and a far-fetched one is mislabelled.
+            strain = np.abs((hands - shape.nominal) / _SCATTER).max(1)
+            hands = hands[(errors < 1.5 * _PICTURE_ERROR) & (strain < np.quantile(strain, 0.9))]
             hands += 0.3 * _SCATTER * rng.normal(size=hands.shape)
             shapes[name] = np.concatenate([hands, shapes[name][: max(len(hands) // 2, 10)]])
     return shapes

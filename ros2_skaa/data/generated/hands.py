@@ -99,8 +99,8 @@ def draw(look: Look | None, shapes: Shapes, rng: np.random.Generator) -> np.ndar
     for index, (part, letters) in enumerate(look.aims):
         aim = sum(_WAYS[letter] for letter in letters) / len(letters) ** 0.5
         hand[_AIMS[part]] = aim + 0.16 * noise[3 * index : 3 * index + 3]
-    hand[_FLEX:_CURL] = noise[9:] * ((7, 6, 0) if look.aims else (15, 8, 30))
-    hand[_PRONATION] += 30
+    hand[_FLEX:_CURL] = noise[9:] * ((11, 7, 0) if look.aims else (15, 8, 30))
+    hand[_FLEX:_CURL] += 8, 0, 30
     return hand
 
 

@@ -90,9 +90,17 @@ def test_the_demo_has_hands_on_request():
     assert demo_scene(hands=True)[0][0].people["1"].shape == (57, 3)
 
 
-def test_other_peoples_hands_fit_their_own_shape_best(shared_data):
+def test_fitted_shapes_are_nearer_to_other_peoples_hands(shared_data):
     real = real_hands.read(shared_data / "hand_shapes", shipped=False)
-    names = {"open": "open", "point": "index", "victory": "two", "fist": "fist", "ok": "ok"}
-    pictures = np.concatenate([real[name][:10] for name in names])
-    errors = [hand_shapes.fit(pictures, hand_shapes.SHAPES[n].nominal)[1] for n in names.values()]
-    assert (np.argmin(errors, 0) == np.arange(len(names)).repeat(10)).mean() > 0.8
+    fitted = hand_shapes.fitted_shapes(shared_data)
+
+    def distance(pictures, hands):
+        """To the nearest hand, in its best view."""
+        points, pictures = (a - a.mean(1, keepdims=True) for a in (hands, pictures))
+        seen = points @ np.linalg.pinv(points) @ pictures[:, None]
+        return np.linalg.norm(seen - pictures[:, None], axis=-1).mean(-1).min(1).mean()
+
+    for theirs, ours in {"open": "open", "point": "index", "victory": "two", "ok": "ok"}.items():
+        ways = (hand_shapes.landmarks(shapes[ours][:60]) for shapes in (fitted, SHAPES))
+        after, before = (distance(real[theirs], hands) for hands in ways)
+        assert after < min(0.9 * before, 0.045)
