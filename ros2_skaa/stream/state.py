@@ -52,6 +52,9 @@ class State(NamedTuple):
         return LYING_ON_THE_FLOOR in self.actions
 
 
+_NOTHING_KNOWN = State()
+
+
 class _Footing(NamedTuple):
     """A spot where feet were on the floor."""
 
@@ -73,7 +76,7 @@ class _Person:
     velocity_ticks: int = 0
     footing: _Footing | None = None
     dissent: int = 0  # ticks in a row that speak against `state.on_floor`
-    state: State = State()
+    state: State = _NOTHING_KNOWN
 
 
 class States:
@@ -192,7 +195,7 @@ def _locomotion(still: float, walking: float, running: float, held: Locomotion) 
 
 
 def _is_alarming(person: _Person, posture: Posture, is_raised: bool) -> bool:
-    """Whether they lie on the floor. Only another posture, or furniture, ends that: doubt doesn't."""
+    """Whether they lie on the floor. Another posture or furniture ends that; doubt does not."""
     was_alarming = person.state.on_floor
     lies = posture == "lying" and not is_raised
     disagrees = not lies and posture != "unknown" if was_alarming else lies
