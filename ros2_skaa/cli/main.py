@@ -8,6 +8,7 @@ import typer
 from ros2_skaa.cli.convert import convert
 from ros2_skaa.cli.demo import demo
 from ros2_skaa.cli.evaluate import evaluate
+from ros2_skaa.cli.fetch import fetch
 from ros2_skaa.cli.options import with_input_options
 from ros2_skaa.cli.predict import predict
 from ros2_skaa.cli.teach import teach
@@ -39,6 +40,7 @@ EXAMPLES: dict[Callable[..., None], list[str]] = {
         "skaa evaluate recordings/*/* --model my_model --model shipped",
         "skaa evaluate config/experiments/jhmdb.yaml --data data",
     ],
+    fetch: ["skaa fetch"],
 }
 
 

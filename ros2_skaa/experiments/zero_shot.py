@@ -1,7 +1,5 @@
 """Zero-shot anticipation (Wang et al.): name unseen classes from the first part of each clip."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ros2_skaa.atomic import replacing
 from ros2_skaa.data.sets import ntu
 from ros2_skaa.data.splits import class_split
 from ros2_skaa.errors import InputError
@@ -20,8 +17,8 @@ from ros2_skaa.experiments.examples import Examples, load_examples
 from ros2_skaa.experiments.settings import ZeroShot
 from ros2_skaa.experiments.workspace import Outcome, Workspace, confusion_of, percent_right
 from ros2_skaa.model.heads.mutual_information import MutualInformationHead
-from ros2_skaa.model.text import embed_texts
 from ros2_skaa.training.paper_losses import jensen_shannon_loss, keyframe_loss, mask_keyframes
+from ros2_skaa.training.text_cache import cached_embeddings
 
 _VALIDATION_CLIPS = 1000
 
@@ -96,7 +93,7 @@ class ZeroShotRun:
         if not (len(self.training) and len(self.test)):
             raise InputError(f"{cell.data.set}: split {cell.unseen} leaves a side with no clips")
         self._new_encoder()  # wrong options must fail before anything trains
-        embeddings = _embed(cell.text_model, training.classes, workspace.cache)
+        embeddings = cached_embeddings(cell.text_model, training.classes)
         self._texts = dict(zip(training.classes, embeddings, strict=True))
 
     def run(self, folder: Path) -> Outcome:
@@ -140,14 +137,3 @@ class ZeroShotRun:
 
     def _text_of(self, examples: Examples) -> Tensor:
         return torch.from_numpy(np.stack([self._texts[name] for name in examples.classes]))
-
-
-def _embed(text_model: str, names: Sequence[str], cache: Path) -> np.ndarray:
-    """Kept on disk, so that a sweep loads the text model once."""
-    digest = hashlib.sha256(json.dumps([text_model, names]).encode()).hexdigest()
-    path = cache / f"text-{digest[:12]}.npy"
-    if not path.exists():
-        embeddings = embed_texts(text_model, names)
-        with replacing(path) as draft:
-            np.save(draft, embeddings)
-    return np.load(path)

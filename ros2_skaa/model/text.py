@@ -39,6 +39,16 @@ def embed_texts(model_name: str, texts: Sequence[str]) -> np.ndarray:
     return model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
 
 
+def fetch_text_model(model_name: str) -> Path:
+    """Download it if need be, see that it runs, and return the folder that holds it."""
+    from huggingface_hub import constants
+
+    embed_texts(model_name, ["wave"])
+    if model_name in RUNS_WITHOUT_TORCH:
+        return _checked_file(_TOKENIZER).parents[2]
+    return Path(model_name if Path(model_name).is_dir() else constants.HF_HUB_CACHE)
+
+
 def _embed_on_onnx(texts: Sequence[str]) -> np.ndarray:
     tokenizer, session = _onnx_model()
     # Bytes that were not UTF-8, as a shell can pass, are refused by the tokenizer.

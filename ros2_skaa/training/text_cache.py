@@ -2,10 +2,8 @@
 
 import hashlib
 import logging
-import os
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
@@ -13,6 +11,7 @@ from safetensors import SafetensorError
 from tqdm import tqdm
 
 from ros2_skaa.atomic import replacing
+from ros2_skaa.folders import cache_folder
 from ros2_skaa.model.text import embed_texts
 
 _CHUNK = 2048
@@ -20,8 +19,7 @@ _CHUNK = 2048
 
 def cached_embeddings(model_name: str, texts: Sequence[str]) -> np.ndarray:
     """Rounded to float16 whether cached or new, so that the cache never changes a result."""
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    path = home / "ros2_skaa" / "texts" / f"{_key(model_name):x}.safetensors"
+    path = cache_folder() / "texts" / f"{_key(model_name):x}.safetensors"
     known: dict[int, np.ndarray] = {}
     with suppress(OSError, SafetensorError):  # a missing or damaged cache is an empty one
         stored = safetensors.numpy.load_file(path)

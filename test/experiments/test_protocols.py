@@ -54,7 +54,7 @@ def evaluate(data_root, generated_ntu, tmp_path, monkeypatch):
     """Runs `skaa evaluate`, with a text model for which a class's name means its motion."""
     meanings = dict(zip(class_names("ntu120"), generated_ntu.ATTRIBUTES.astype("f"), strict=True))
     monkeypatch.setattr(
-        zero_shot, "embed_texts", lambda _, names: np.array([meanings[n] for n in names])
+        zero_shot, "cached_embeddings", lambda _, names: np.array([meanings[n] for n in names])
     )
 
     def run(rows, *options, output="runs"):
