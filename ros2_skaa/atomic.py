@@ -4,7 +4,7 @@ import ctypes
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
@@ -14,14 +14,33 @@ _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path to write a file or folder at; it becomes `target` if the block succeeds."""
     target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as scratch:
-        draft = Path(scratch) / target.name
+    with _scratch_beside(target) as scratch:
+        draft = scratch / target.name
         yield draft
         if not (draft.is_dir() and target.is_dir()):
             draft.replace(target)
         elif not _exchange(draft, target):
             _replace_in_two_steps(draft, target)
+
+
+def check_writable(target: Path) -> None:
+    """Raise now, before long work, the `OSError` that `replacing` would raise after it."""
+    with _scratch_beside(target.resolve()) as scratch:
+        (scratch / target.name).write_bytes(b"room")
+
+
+@contextmanager
+def _scratch_beside(target: Path) -> Iterator[Path]:
+    """Folders that had to be made for it go again, if nothing was left in them."""
+    made = [folder for folder in target.parents if not folder.exists()]
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as scratch:
+            yield Path(scratch)
+    finally:
+        for folder in made:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def _exchange(first: Path, second: Path) -> bool:

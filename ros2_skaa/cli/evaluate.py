@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ros2_skaa.atomic import check_writable
 from ros2_skaa.cli import options
 from ros2_skaa.cli.labelled import LabelFiles, is_config, load_takes
 from ros2_skaa.cli.options import Device
 from ros2_skaa.errors import InputError
 from ros2_skaa.extras import needs_extra
+from ros2_skaa.formats.files import naming
 
 if TYPE_CHECKING:
     from ros2_skaa.evaluation.takes import Take
@@ -81,6 +83,11 @@ def evaluate(
         name: load_anticipator(None if name == _SHIPPED else Path(name), actions, device.value)
         for name in models or [_SHIPPED]
     }
+    output = output or Path("runs/evaluation")
+    with naming(output):
+        check_writable(output / "report")
+    if not actions and (unused := [path for path in inputs if path.name == "actions.yaml"]):
+        typer.echo(f"skaa: to judge the list in {unused[0]}, give it as --actions", err=True)
     takes = load_takes(inputs, labels, reading)
     verdicts = {}
     for name, anticipator in anticipators.items():
@@ -88,11 +95,11 @@ def evaluate(
             anticipator.threshold = threshold
         spelt = _match_list(anticipator, takes, is_list_given=actions is not None)
         traces = [
-            replay(anticipator, take.track, take.labels) for take in with_progress(spelt, "tracks")
+            replay(anticipator, take.track, take.labels, take.scene)
+            for take in with_progress(spelt, "tracks")
         ]
         verdicts[name] = judge(spelt, traces, anticipator.threshold, budget)
     typer.echo(to_json(verdicts) if as_json else describe(verdicts, budget))
-    output = output or Path("runs/evaluation")
     write_report(verdicts, budget, output)
     typer.echo(f"The report, its JSON and its plots: {output}", err=True)
 
@@ -127,7 +134,6 @@ def _evaluate_experiments(
         from ros2_skaa.experiments.sweep import run_table
         from ros2_skaa.experiments.table_file import read_table
         from ros2_skaa.experiments.workspace import Workspace
-    from ros2_skaa.formats.files import naming
 
     tables = [read_table(file) for file in files]
     with naming(output):

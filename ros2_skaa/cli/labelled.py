@@ -1,11 +1,13 @@
 """What `skaa train` and `skaa evaluate` share: recordings with their label files."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ros2_skaa.cli.options import InputOptions
+from ros2_skaa.errors import InputError
 
 if TYPE_CHECKING:
     from ros2_skaa.evaluation.takes import Take
@@ -20,25 +22,35 @@ LabelFiles = Annotated[
 ]
 
 
+_CONFIG_KEY = re.compile(rb"^(sets|output|rows|recipe) *:", re.MULTILINE)
+# What lies beside recordings, made by `skaa` or by their owner.
+_NO_RECORDINGS = (".html", ".yaml", ".yml", ".taught", ".md", ".pdf", ".png", ".jpg", ".lock")
+
+
 def is_config(path: Path) -> bool:
-    return path.suffix.lower() in (".yaml", ".yml") and path.name != "metadata.yaml"
+    """A recipe or an experiment, and not an actions file."""
+    if path.suffix.lower() not in (".yaml", ".yml") or path.name == "metadata.yaml":
+        return False
+    return not path.is_file() or bool(_CONFIG_KEY.search(path.read_bytes()))
 
 
 def load_takes(
     inputs: list[Path], labels: list[Path] | None, reading: InputOptions
 ) -> "list[Take]":
-    """Label files and pages among `inputs` are passed over, so that `folder/*` works."""
+    """Labels, actions, pages and models among `inputs` are passed over, so `folder/*` works."""
     from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.evaluation.takes import LABEL_SUFFIX, read_takes
-    from ros2_skaa.inputs.reading import located
+    from ros2_skaa.formats.recordings import located
 
     recordings = [
-        located(path)
-        for path in inputs
-        if not path.name.endswith((LABEL_SUFFIX, ".html")) and path not in (labels or ())
+        path
+        for path in map(located, inputs)
+        if not path.name.lower().endswith((LABEL_SUFFIX, *_NO_RECORDINGS))
+        and path not in (labels or ())
+        and not (path / "manifest.json").exists()
     ]
-    return read_takes(
-        recordings,
-        labels or [],
-        lambda path: with_progress(reading.read(path)),
-    )
+    if not recordings:
+        raise InputError(
+            f"{inputs[0]}: is no recording, nor a recipe (with `sets`) or experiment (with `rows`)"
+        )
+    return read_takes(recordings, labels or [], lambda path: with_progress(reading.read(path)))

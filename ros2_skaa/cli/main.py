@@ -1,5 +1,7 @@
 """The entry point of `skaa`. Commands import what is slow to load only when they run."""
 
+import os
+import signal
 import sys
 from collections.abc import Callable, Iterable
 
@@ -14,7 +16,7 @@ from ros2_skaa.cli.predict import predict
 from ros2_skaa.cli.teach import teach
 from ros2_skaa.cli.train import train
 from ros2_skaa.cli.view import view
-from ros2_skaa.errors import InputError
+from ros2_skaa.errors import InputError, without_password
 
 EXAMPLES: dict[Callable[..., None], list[str]] = {
     demo: ["skaa demo", "skaa demo --save demo.csv"],
@@ -65,7 +67,32 @@ def skaa() -> None:
 
 
 def main() -> None:
+    # Ending by an exception, as on Ctrl-C, lets every draft be removed.
+    stops = (signal.SIGTERM, signal.SIGHUP)
+    caught = [stop for stop in stops if signal.getsignal(stop) is signal.SIG_DFL]  # not under nohup
+    for stop in caught:
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
     try:
-        app(prog_name="skaa")
+        try:
+            app(prog_name="skaa")
+        finally:
+            _flush_output()
     except InputError as error:
-        sys.exit(f"skaa: {error}")
+        sys.exit(without_password(f"skaa: {error}"))
+    except BrokenPipeError:
+        sys.exit(1)
+    except OSError as error:
+        sys.exit(f"skaa: {error.filename or 'cannot write'}: {error.strerror or error}")
+    finally:
+        for stop in caught:
+            signal.signal(stop, signal.SIG_DFL)
+
+
+def _flush_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        # Python would try again as it exits, and print the failure as a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        error.filename = "standard output"
+        raise

@@ -22,47 +22,23 @@ class Device(str, Enum):
     cuda = "cuda"
 
 
-Recording = Annotated[
+Footage = Annotated[
     Path,
     typer.Argument(
         metavar="INPUT",
-        help="A bag (folder, .mcap or .db3), skeleton CSV, BVH, .npy, .npz or UT-Kinect file.",
+        help="A file or bag of skeletons, a video, a RealSense recording or a camera's bag.",
         readable=False,  # the reader names the cause in one line
     ),
 ]
 Topic = Annotated[
     str | None, typer.Option(help="The topic to read, if a bag has several to choose from.")
 ]
-Footage = Annotated[
-    Path,
-    typer.Argument(
-        metavar="INPUT",
-        help="A recording of skeletons, a video, a RealSense recording or a camera's bag.",
-        readable=False,
-    ),
-]
-FixedFrame = Annotated[
-    str | None, typer.Option(help="For a camera's bag: a level frame in its /tf, such as odom.")
-]
-Mount = Annotated[
-    str | None,
-    typer.Option(help="The camera's pose: 'x y z roll pitch yaw', in metres and degrees."),
-]
-FieldOfView = Annotated[
-    float | None, typer.Option(help="For a video: degrees across its longer side.")
-]
-MaxPeople = Annotated[int | None, typer.Option(help="The most people to look for in images.")]
 Layout = Annotated[
-    str | None,
-    typer.Option(help="For an array: body15, coco17, blazepose33, kinect20, smpl24 or ntu25."),
+    str | None, typer.Option(help="The order of unnamed joints, such as coco17 or h36m17.")
 ]
-Units = Annotated[
-    str | None, typer.Option(help="For an array or BVH: m, cm, mm, in, or the metres in a unit.")
-]
-Up = Annotated[
-    str | None, typer.Option(help="For an array or BVH: the axis that points up, such as y or -y.")
-]
-Rate = Annotated[float | None, typer.Option(help="For an array or BVH: frames a second.")]
+Units = Annotated[str | None, typer.Option(help="Of skeletons: m, cm, mm, in, or metres a unit.")]
+Up = Annotated[str | None, typer.Option(help="Of skeletons: the axis that is up, such as y or -y.")]
+Rate = Annotated[float | None, typer.Option(help="Frames a second, in place of a file's times.")]
 Array = Annotated[str | None, typer.Option(help="For an .npz: which array holds the joints.")]
 ModelFolder = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A model other than the shipped one.")
@@ -86,14 +62,35 @@ class InputOptions:
         bool, typer.Option("--mirror", help="The input is a mirror image, as a selfie video is.")
     ] = False
     no_hands: Annotated[bool, typer.Option("--no-hands", help="Use the body alone.")] = False
-    fixed_frame: FixedFrame = None
-    mount: Mount = None
-    field_of_view: FieldOfView = None
-    max_people: MaxPeople = None
+    fixed_frame: Annotated[
+        str | None, typer.Option(help="For a camera's bag: a level frame in its /tf, such as odom.")
+    ] = None
+    mount: Annotated[
+        str | None,
+        typer.Option(help="The camera's pose: 'x y z roll pitch yaw', in metres and degrees."),
+    ] = None
+    field_of_view: Annotated[
+        float | None, typer.Option(help="For a video: degrees across its longer side.")
+    ] = None
+    max_people: Annotated[
+        int | None, typer.Option(help="The most people to look for in images.")
+    ] = None
     layout: Layout = None
     units: Units = None
     up: Up = None
+    swap_sides: Annotated[
+        bool, typer.Option("--swap-sides", help="The skeletons' left and right are named wrongly.")
+    ] = False
+    left_handed: Annotated[
+        bool, typer.Option("--left-handed", help="The skeletons' axes are left-handed, as Unity's.")
+    ] = False
+    time_unit: Annotated[
+        str | None, typer.Option(help="Of a file's times: s, ms, us, ns, or frames with --rate.")
+    ] = None
     rate: Rate = None
+    image_size: Annotated[
+        str | None, typer.Option(help="For MediaPipe's image landmarks: such as 640x480.")
+    ] = None
     array: Array = None
 
     @property

@@ -10,7 +10,7 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming
 from ros2_skaa.formats.label_csv import read_labels
 from ros2_skaa.model.vocabulary import plain
-from ros2_skaa.skeleton.recording import RESTART, Frame, Label, Track, tracks_of
+from ros2_skaa.skeleton.recording import RESTART, Frame, Label, Scene, Track, tracks_of
 from ros2_skaa.stream.action_list import check_names
 from ros2_skaa.stream.poses import checked_pose
 from ros2_skaa.stream.results import IDLE, UNKNOWN
@@ -27,6 +27,7 @@ class Take:
     track: Track
     labels: tuple[Label, ...]
     began: float  # the recording's first stamp
+    scene: Scene | None = None  # when someone was last seen, by when a camera knows the floor best
 
 
 def label_file_for(recording: Path) -> Path:
@@ -70,8 +71,9 @@ def read_takes(
     takes = []
     for recording, file in pairs:
         stamps: list[float] = []
+        scenes = [Scene()]
         with naming(recording):
-            tracks = tracks_of(_bodies(moving_forward(read(recording)), stamps))
+            tracks = tracks_of(_bodies(moving_forward(read(recording)), stamps, scenes))
             if not tracks:
                 raise InputError("no body can be made out in any frame")
         labels = read_labels(file, (stamps[0], stamps[-1]))
@@ -81,7 +83,9 @@ def read_takes(
         with naming(file):
             check_names(list(spellings.values()))
             owned = _by_person(labels, tracks)
-        takes += [Take(recording, p, tracks[p], tuple(owned[p]), stamps[0]) for p in tracks]
+        takes += [
+            Take(recording, p, tracks[p], tuple(owned[p]), stamps[0], scenes[0]) for p in tracks
+        ]
     if not spellings:
         raise InputError("no action is labelled in any recording")
     return spelt_as(spellings.values(), takes)
@@ -101,7 +105,7 @@ def spelt_as(names: Iterable[str], takes: Iterable[Take]) -> list[Take]:
     return [replace(take, labels=tuple(map(respelt, take.labels))) for take in takes]
 
 
-def _bodies(frames: Iterable[Frame], stamps: list[float]) -> Iterator[Frame]:
+def _bodies(frames: Iterable[Frame], stamps: list[float], scenes: list[Scene]) -> Iterator[Frame]:
     """The poses that the stream accepts. Wrong units show from the start; glitches come later."""
     has_seen_one = False
     for frame in frames:
@@ -113,7 +117,8 @@ def _bodies(frames: Iterable[Frame], stamps: list[float]) -> Iterator[Frame]:
                 raise
             continue
         usable = {name: pose for name, pose in poses.items() if pose is not None}
-        has_seen_one |= bool(usable)
+        if usable:
+            has_seen_one, scenes[0] = True, frame.scene
         yield Frame(frame.stamp, usable)
 
 

@@ -1,16 +1,29 @@
 """Label CSV: `start,end,action` and optionally `person`, in the recording's own seconds."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming
-from ros2_skaa.formats.table import Table, cell_to_id, cell_to_text, text_to_cell, write_table
+from ros2_skaa.formats.table import (
+    PERSON_COLUMNS,
+    Table,
+    cell_to_id,
+    cell_to_text,
+    text_to_cell,
+    write_table,
+)
 from ros2_skaa.skeleton.recording import Label
 
 _ROUNDING = 0.5  # seconds past the recording's ends, as from times given in whole seconds
 _LARGEST_FILE = 16  # MiB
+_ENDINGS = ("", "_s", "_sec", "_seconds", "_time", "_time_s", "_time_sec", "_time_seconds")
+_NAMES = {
+    "start": [word + ending for word in ("start", "begin") for ending in _ENDINGS],
+    "end": [word + ending for word in ("end", "stop") for ending in _ENDINGS],
+    "action": ["action", "action_name", "label", "gesture", "activity"],
+}
 
 
 def read_labels(path: Path, span: tuple[float, float] = (-math.inf, math.inf)) -> list[Label]:
@@ -18,8 +31,14 @@ def read_labels(path: Path, span: tuple[float, float] = (-math.inf, math.inf)) -
     with naming(path):
         if path.stat().st_size > _LARGEST_FILE << 20:
             raise InputError(f"a label file may hold at most {_LARGEST_FILE} MiB")
-        table = Table(path, ("start", "end", "action"), optional=("person",))
-        numbered = [(_parse_label(table, cells, span), table.line) for cells in table]
+        table = Table(path, _lacking)
+        # Here a bare `id` is more likely the label's own.
+        who = [name for name in PERSON_COLUMNS if name.startswith(("person", "track", "body"))]
+        found = [table.place(names) for names in (*_NAMES.values(), who)]
+        places = [-1 if place is None else place for place in found]
+        numbered = [
+            (_parse_label(table, row, places, span), table.line) for row in table.rows(found)
+        ]
         numbered.sort(key=lambda entry: entry[0].start)
         _refuse_overlaps(numbered)
     return [label for label, _ in numbered]
@@ -33,9 +52,15 @@ def write_labels(path: Path, labels: Iterable[Label]) -> None:
     write_table(path, ("start", "end", "action", "person"), rows)
 
 
-def _parse_label(table: Table, cells: list[str], span: tuple[float, float]) -> Label:
-    start, end = table.seconds(cells[0], "start"), table.seconds(cells[1], "end")
-    action, person = " ".join(cell_to_text(cells[2]).split()), cell_to_id(cells[3])
+def _lacking(header: Sequence[str]) -> list[str]:
+    return [column for column, names in _NAMES.items() if {*names}.isdisjoint(header)]
+
+
+def _parse_label(
+    table: Table, row: list[str], places: list[int], span: tuple[float, float]
+) -> Label:
+    start, end = table.seconds(row, places[0]), table.seconds(row, places[1])
+    action, person = " ".join(cell_to_text(row[places[2]]).split()), cell_to_id(row[places[3]])
     if not action:
         raise table.error("the action is empty")
     if end <= start:

@@ -1,24 +1,28 @@
 """Reading and writing a recording in whichever format its name says."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from ros2_skaa.formats import utkinect
 from ros2_skaa.formats.bags import bag
 from ros2_skaa.formats.files import FileError, naming
-from ros2_skaa.formats.poses import arrays, bvh, skeleton_csv
-from ros2_skaa.formats.poses.conventions import Conventions
+from ros2_skaa.formats.poses import arrays, bvh, ntu, openpose, skeleton_csv, trc
+from ros2_skaa.formats.poses.conventions import Conventions, in_body_frame
 from ros2_skaa.skeleton.recording import Frame
 
-_TEXT_READERS = {
-    ".csv": skeleton_csv.read_frames,
-    ".tsv": skeleton_csv.read_frames,
-    ".txt": utkinect.read_frames,
-}
-_READERS_WITH_CONVENTIONS = {
-    ".bvh": bvh.read_frames,
-    ".npy": arrays.read_frames,
-    ".npz": arrays.read_frames,
+_AXES = ("units", "up", "swap_sides", "left_handed")  # these apply to skeletons in any format
+_TABLE = (skeleton_csv.read_frames, ("rate", "time_unit", "layout", "image_size"))
+# By suffix: the reader, and the other conventions that it takes.
+_FORMATS: dict[str, tuple[Callable[[Path, Conventions], Iterator[Frame]], tuple[str, ...]]] = {
+    ".csv": _TABLE,
+    ".tsv": _TABLE,
+    ".txt": _TABLE,
+    ".bvh": (bvh.read_frames, ("rate",)),
+    ".npy": (arrays.read_frames, ("rate", "layout")),
+    ".npz": (arrays.read_frames, ("rate", "layout", "time_unit", "array")),
+    ".trc": (trc.read_frames, ("rate",)),
+    ".skeleton": (ntu.read_frames, ("rate",)),
+    ".json": (openpose.read_frames, ("rate",)),
 }
 
 
@@ -26,27 +30,40 @@ def read_recording(
     path: str | Path, topic: str | None = None, conventions: Conventions | None = None
 ) -> Iterator[Frame]:
     """Read frames lazily. `topic` chooses among a bag's skeleton topics."""
+    path, conventions = located(path), conventions or Conventions()
+    with naming(path):
+        is_openpose = not bag.is_bag(path) and openpose.is_take(path)
+    suffix = ".json" if is_openpose else path.suffix.lower()
+    if not is_openpose and (path.is_dir() or bag.is_bag(path)):
+        frames = bag.read_frames(path, topic)
+    elif suffix == ".txt" and utkinect.is_joints_file(path):
+        frames = utkinect.read_frames(path)
+    elif suffix in _FORMATS:
+        read, options = _FORMATS[suffix]
+        refuse_conventions(path, conventions, (*_AXES, *options))
+        return read(path, conventions)
+    else:
+        known = ", ".join([*bag.STORAGE_OF_SUFFIX, *_FORMATS])
+        raise FileError(f"{path}: unknown format; a recording is a bag folder or ends in {known}")
+    refuse_conventions(path, conventions, _AXES)
+    return in_body_frame(frames, conventions.or_else("m", "z"))
+
+
+def located(path: str | Path) -> Path:
+    """A recording that exists. A bag's `metadata.yaml` stands for its folder."""
     path = Path(path).expanduser()
     with naming(path):
         path.stat()
-    if path.name == "metadata.yaml":
-        path = path.parent
-    if read := _READERS_WITH_CONVENTIONS.get(path.suffix.lower()):
-        return read(path, conventions or Conventions())
-    refuse_conventions(path, conventions)
-    if path.is_dir() or bag.is_bag(path):
-        return bag.read_frames(path, topic)
-    if reader := _TEXT_READERS.get(path.suffix.lower()):
-        return reader(path)
-    known = ", ".join([*bag.STORAGE_OF_SUFFIX, *_TEXT_READERS, *_READERS_WITH_CONVENTIONS])
-    raise FileError(f"{path}: unknown format; a recording is a bag folder or ends in {known}")
+    return path.parent if path.name == "metadata.yaml" else path
 
 
-def refuse_conventions(path: Path, conventions: Conventions | None) -> None:
-    if conventions not in (None, Conventions()):
-        raise FileError(
-            f"{path}: --layout, --units, --up, --rate and --array are for arrays and BVH"
-        )
+def refuse_conventions(path: Path, conventions: Conventions, but: Collection[str] = ()) -> None:
+    """An option that would do nothing is refused, so that nobody takes it to have worked."""
+    for name in conventions.given():
+        if name not in but:
+            raise FileError(
+                f"{path}: --{name.replace('_', '-')} does not apply to this kind of file"
+            )
 
 
 def write_recording(

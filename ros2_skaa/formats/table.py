@@ -3,42 +3,62 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timezone
 from itertools import chain, islice
 from pathlib import Path
+
+import numpy as np
 
 from ros2_skaa.atomic import replacing
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming, read_lines
 
+# Best first: a `subject` may be a whole recording's, and a bare `id` the row's.
+_WHO = (
+    "person track tracking tracker body skeleton human user player actor object subject participant"
+)
+PERSON_COLUMNS = (
+    *(
+        who + end
+        for who in _WHO.split()
+        for end in ("", "_id", "id", "_index", "_idx", "_number", "_no", "_name")
+    ),
+    *("id_person", "pid", "tid", "id"),
+)
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_ROWS = 50
-_MISSING = {"", "na", "n/a", "#n/a", "null", "none"}
+_MISSING = {"", "na", "n/a", "#n/a", "null", "none", "<na>"}
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _GROUPED = re.compile(r"[+-]?\d{1,3}([,.'\s])\d{3}(\1\d{3})*(?!\1)[,.]\d+")  # such as 1,200.5
+_CLOCK = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ]|0 days )?(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+)?)Z?")
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _NEEDS_APOSTROPHE = re.compile(r"'*[=+\-@]")
 
 
 class Table:
-    """The rows below a header, read once and lazily. Other columns are ignored."""
+    """The rows below a header, read once and lazily.
 
-    def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> None:
+    The header is the first line of which `lacking`, given its `column_name`s, returns nothing.
+    """
+
+    def __init__(self, path: Path, lacking: Callable[[Sequence[str]], list[str]]) -> None:
         self._lines = read_lines(path)
-        self._header_line, self._separator, self._header = self._find_header(required)
-        if repeated := [name for name in (*required, *optional) if self._header.count(name) > 1]:
-            raise InputError(f"line {self._header_line}: the column {repeated[0]} appears twice")
-        self._columns = (*required, *optional)
+        self._header_line, self._separator, self._titles = self._find_header(lacking)
+        self.header = list(map(column_name, self._titles))
         self.line = self._header_line
 
-    def has(self, column: str) -> bool:
-        return column in self._header
+    def place(self, names: Iterable[str]) -> int | None:
+        """Of the first of these columns that the table has."""
+        name = next((name for name in names if name in self.header), None)
+        if name is not None and self.header.count(name) > 1:
+            raise InputError(f"line {self._header_line}: the column {name} appears twice")
+        return None if name is None else self.header.index(name)
 
-    def __iter__(self) -> Iterator[list[str]]:
-        """Yield each row's required cells, then its optional ones, which are "" if absent."""
-        width = len(self._header)
-        places = [self._header.index(name) if self.has(name) else -1 for name in self._columns]
-        needed = max(self._header.index(name) for name in self._columns if self.has(name)) + 1
+    def rows(self, used: Iterable[int | None]) -> Iterator[list[str]]:
+        """A row that ends before a `used` place is refused. The cell at -1 is always empty."""
+        width, needed = len(self.header), max(place or 0 for place in used) + 1
         rows = csv.reader(self._lines, delimiter=self._separator, skipinitialspace=True)
         try:
             for row in rows:
@@ -47,20 +67,17 @@ class Table:
                     continue
                 if len(row) < needed or any(map(str.strip, row[width:])):
                     raise self.error(f"{len(row)} cells, but the header has {width}")
-                row.append("")
-                cells = [row[place] for place in places]
-                # Files joined end to end repeat their header.
-                if _column_name(cells[0]) != self._columns[0]:
-                    yield cells
+                if row[1:] != self._titles[1:]:  # files joined end to end repeat their header
+                    yield row + [""] * max(width + 1 - len(row), 1)
         except csv.Error as error:
             raise self.error(str(error)) from error
 
     def error(self, cause: str) -> InputError:
         return InputError(f"line {self.line}: {cause}")
 
-    def number(self, cell: str, column: str) -> float:
+    def number(self, row: list[str], place: int) -> float:
         """Parse a cell of the current row; NaN if it is empty."""
-        text = cell.strip().replace("\N{MINUS SIGN}", "-")
+        text, column = row[place].strip().replace("\N{MINUS SIGN}", "-"), self.header[place]
         if text.lower() in _MISSING:
             return math.nan
         if self._separator == "," and _MAYBE_THOUSANDS.fullmatch(text):
@@ -71,20 +88,34 @@ class Table:
         except ValueError:
             raise self.error(f"{column} is {text[:40]!r}, not a number") from None
 
-    def seconds(self, cell: str, column: str) -> float:
-        if not math.isfinite(seconds := self.number(cell, column)):
-            raise self.error(f"{column} is {cell.strip()!r}, not a time in seconds")
+    def numbers(self, row: list[str], places: Sequence[int]) -> np.ndarray:
+        try:
+            values = [float(row[place] or "nan") for place in places]
+        except ValueError:
+            values = [self.number(row, place) for place in places]
+        return np.array(values, np.float32)
+
+    def seconds(self, row: list[str], place: int) -> float:
+        """A number, a time such as 1:02.5, or an ISO date with a time, which is taken as UTC."""
+        if clock := _CLOCK.fullmatch(cell := row[place].strip()):
+            with suppress(ValueError):
+                day = datetime.fromisoformat(clock[1] or "1970-01-01").replace(tzinfo=timezone.utc)
+                minutes = int(clock[2] or 0) * 60 + int(clock[3])
+                return day.timestamp() + minutes * 60 + float(clock[4].replace(",", "."))
+        if not math.isfinite(seconds := self.number(row, place)):
+            raise self.error(f"{self.header[place]} is {cell!r}, not a time in seconds")
         return seconds
 
-    def _find_header(self, required: Sequence[str]) -> tuple[int, str, list[str]]:
-        absent = list(required)
+    def _find_header(
+        self, lacking: Callable[[Sequence[str]], list[str]]
+    ) -> tuple[int, str, list[str]]:
+        absent = lacking([])
         for number, line in enumerate(islice(self._lines, _MAX_TITLE_ROWS + 1), 1):
             for separator in _SEPARATORS:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                names = list(map(_column_name, cells))
-                absent = min(absent, [name for name in required if name not in names], key=len)
+                absent = min(absent, lacking(list(map(column_name, cells))), key=len)
                 if not absent:
-                    return number, separator, names
+                    return number, separator, cells
         more = f" and {len(absent) - 4} more" if len(absent) > 4 else ""
         raise InputError(f"found no header with the columns {', '.join(absent[:4])}{more}")
 
@@ -112,5 +143,8 @@ def cell_to_id(cell: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", cell_to_text(cell))
 
 
-def _column_name(cell: str) -> str:
-    return re.sub(r"[\s.\-]+", "_", cell.strip().lower())
+def column_name(cell: str) -> str:
+    """Of "LeftWrist.X (mm)": left_wrist_x_mm. Of "x12": x_12."""
+    text = re.sub("[\N{MICRO SIGN}\N{GREEK SMALL LETTER MU}]", "u", cell)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text)
+    return "_".join(re.findall(r"[^\W\d_]+|\d+", spaced.lower()))

@@ -21,6 +21,15 @@ _STREAM_LINE = re.compile(r"s\d+_e\d+", re.IGNORECASE)
 _ACTION_LINE = re.compile(r"(\w+)\s*:\s*(\d+|nan)\s+(\d+|nan)", re.IGNORECASE)
 
 
+def is_joints_file(path: Path) -> bool:
+    """Its rows start with a number, where a table of joints starts with words."""
+    with naming(path):
+        return (
+            re.match(r"\s*\d+(\.\d*)?\s", next(filter(str.strip, read_lines(path)), "0 "))
+            is not None
+        )
+
+
 def read_frames(path: Path) -> Iterator[Frame]:
     """Read a joints file lazily, as `body15`."""
     for stamp, joints in _read_poses(path):

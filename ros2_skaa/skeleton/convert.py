@@ -11,7 +11,14 @@ from ros2_skaa.skeleton.layouts import BODY, BODY15, BODY15_HANDS, Layout, strea
 # Trackers disagree on where their own neck and pelvis sit, so these are always derived.
 _MIDPOINTS = {"pelvis": ("left_hip", "right_hip"), "neck": ("left_shoulder", "right_shoulder")}
 # What stands for the middle of the head, best first.
-_HEADS = (("head", "head"), ("left_ear", "right_ear"), ("nose", "head_top"), ("nose", "nose"))
+_HEADS = (
+    ("head", "head"),
+    ("left_ear", "right_ear"),
+    ("nose", "head_top"),
+    ("nose", "nose"),
+    ("neck", "head_top"),
+    ("head_top", "head_top"),
+)
 # Where a hand has only a few points, the landmarks that they come closest to.
 _COARSE_HAND = {
     "hand_root": "wrist",

@@ -1,7 +1,9 @@
 import numpy as np
+import pose_files
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pose_files import VIEWS
 from typer.testing import CliRunner
 
 from ros2_skaa.cli.main import app
@@ -14,18 +16,10 @@ from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BODY15, LAYOUTS
 
 BODY = to_body15(perform_in_turn([0.3]).tracks[0].joints, BODY15) + 1
-# Right-handed axes with the named one up, as columns in terms of the body's own.
-VIEWS = {
-    "z": np.eye(3),
-    "y": np.array([[0, 0, 1], [1, 0, 0], [0, 1, 0]]),
-    "-y": np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]]),
-}
 
 
 def in_layout(name):
-    """Joints that `body15` lacks are put where its head is."""
-    names = LAYOUTS[name].joints
-    return BODY[:, [BODY15.index(joint if joint in BODY15.joints else "head") for joint in names]]
+    return pose_files.in_layout(BODY, LAYOUTS[name].joints)
 
 
 def read(path, **options):
@@ -49,7 +43,7 @@ def test_any_convention_gives_the_same_body(
     (np.save if suffix == ".npy" else np.savez_compressed)(path, stored)
     frames = read(path, layout=layout, units=unit[0], up=up, rate=20)
     assert [frame.stamp for frame in frames] == pytest.approx(np.arange(len(BODY)) / 20)
-    np.testing.assert_allclose([frame.people["1"] for frame in frames], BODY, atol=1e-5)
+    np.testing.assert_allclose([frame.people["1"][:15] for frame in frames], BODY, atol=1e-5)
 
 
 @pytest.mark.parametrize("up", ["x", "y", "z", "-x", "-y", "-z"])
@@ -112,5 +106,5 @@ def test_the_command_takes_the_options_only_where_they_apply(tmp_path, monkeypat
     last = list(read_recording("a.csv"))[-1]
     assert last.stamp == (len(BODY) - 1) / 10
     np.testing.assert_allclose(last.people["1"], BODY[-1], atol=1e-5)
-    with pytest.raises(InputError, match="are for arrays and BVH"):
-        CliRunner().invoke(app, "predict a.csv --units mm", catch_exceptions=False)
+    with pytest.raises(InputError, match="--array does not apply"):
+        CliRunner().invoke(app, "predict a.csv --array pose", catch_exceptions=False)

@@ -4,6 +4,7 @@ import io
 import math
 
 import numpy as np
+import pose_files
 import pytest
 from bvh_files import t_pose
 from hypothesis import given, settings
@@ -16,6 +17,7 @@ from ros2_skaa.formats import messages, utkinect
 from ros2_skaa.formats.label_csv import read_labels
 from ros2_skaa.formats.poses.conventions import Conventions
 from ros2_skaa.formats.recordings import read_recording, write_recording
+from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.stream import taught_store
 from ros2_skaa.stream.actions_file import load_actions
 
@@ -40,11 +42,12 @@ def damaged(content, edits):
 def check_frames(frames):
     for frame in frames:
         assert math.isfinite(frame.stamp)
-        assert all(joints.shape == (15, 3) for joints in frame.people.values())
+        assert all(joints.shape in ((15, 3), (57, 3)) for joints in frame.people.values())
 
 
 def check_recording(path):
-    rate = 30 if path.suffix == ".npy" else None
+    rate = 30 if path.suffix in (".npy", ".json") else None
+    path = path.parent if path.suffix == ".json" else path
     check_frames(read_recording(path, conventions=Conventions(rate=rate)))
 
 
@@ -92,6 +95,9 @@ def samples(tmp_path_factory):
     taught_store.write(folder / "taught.yaml", "halt", [(TRACK.stamps[:3] * 5, TRACK.joints[:3])])
     (examples,) = (folder / "taught.taught").iterdir()
     rows = "".join(f"{number} {' 0.5' * 60}\n" for number in (2, 4))
+    markers = {name: name for name in BODY15.joints}
+    points = enumerate(pose_files.landmarks(TRACK.joints[:1])[0])
+    landmarks = pose_files.table(["t", "landmark", *"xyzv"], ([0, n, *at] for n, at in points))
     actions = "wave:\nsit down: [a, b]\nfall:\n  descriptions:\n    - c\n  threshold: 0.9\n"
     return {
         "a.csv": written("a.csv"),
@@ -100,6 +106,10 @@ def samples(tmp_path_factory):
         "a.npy": saved(np.save, np.asfortranarray(TRACK.joints[:1], np.float16)),
         "a.npz": saved(np.savez_compressed, joints=TRACK.joints[:2], times=TRACK.stamps[:2]),
         "a.bvh": (t_pose([0, 90, 0], [7, 90, 0]).encode(), check_recording),
+        "a.trc": (pose_files.trc(TRACK.joints[:2], markers).encode(), check_recording),
+        "a.skeleton": (pose_files.ntu(TRACK.joints[:1]).encode(), check_recording),
+        "a_0_keypoints.json": (pose_files.openpose(TRACK.joints[0]).encode(), check_recording),
+        "landmarks.csv": (landmarks.encode(), check_recording),
         "joints.txt": (rows.encode(), check_recording),
         "actionLabel.txt": (b"s01_e01\nwalk: 2 90\nsitDown: NaN NaN\n", check_utkinect_labels),
         "a.labels.csv": (b"start,end,action,person\n0.5,2,wave,7\n2,3.5,fall,\n", check_labels),
@@ -123,6 +133,7 @@ def samples(tmp_path_factory):
     "name",
     [
         *("a.csv", "a.mcap", "a.db3", "a.npy", "a.npz", "a.bvh", "joints.txt", "a.cdr"),
+        *("a.trc", "a.skeleton", "a_0_keypoints.json", "landmarks.csv"),
         *("actionLabel.txt", "a.labels.csv", "a.yaml", "a.safetensors"),
     ],
 )

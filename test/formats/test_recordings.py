@@ -22,7 +22,9 @@ JOINTS = np.arange(45, dtype=np.float32).reshape(15, 3)
 FRAMES = [Frame(1.0 + index / 4, {"7": JOINTS}) for index in range(4)]
 STAMPS = [frame.stamp for frame in FRAMES]
 
-any_joints = arrays(np.float32, (15, 3), elements=st.floats(width=32).filter(bool))  # 0 is lost
+any_joints = arrays(
+    np.float32, (15, 3), elements=st.floats(width=32).map(lambda x: x or 1)
+)  # 0 is lost
 any_people = st.dictionaries(st.sampled_from(["1", "007", "-3", "a,b", "é"]), any_joints)
 any_stamps = st.lists(st.integers(0, 2 * 10**12), min_size=1, max_size=5, unique=True)
 
@@ -165,7 +167,7 @@ def test_frames_are_not_kept_in_memory(tmp_path, name):
     assert sizes[-1] - sizes[10] < 1500 * JOINTS.nbytes / 2
 
 
-@pytest.mark.parametrize("name", NAMES[1:])
+@pytest.mark.parametrize("name", NAMES)
 def test_hands_and_the_scene_are_kept(tmp_path, name):
     seen = Scene(-0.9, (0.0, 0.5, 1.0), from_pixels=True)
     frames = [

@@ -4,6 +4,7 @@ import pytest
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.label_csv import read_labels, write_labels
 from ros2_skaa.formats.poses import skeleton_csv
+from ros2_skaa.formats.poses.conventions import Conventions
 from ros2_skaa.skeleton.recording import Label
 
 HEADER = ",".join(["time", "person", *skeleton_csv.COORDINATES])
@@ -11,6 +12,10 @@ JOINTS = np.arange(45, dtype=np.float32).reshape(15, 3) / 8
 CELLS = ",".join(map(str, JOINTS.flat))
 SKELETONS = f"{HEADER}\n0.5,7,{CELLS}\n0.5,8,{CELLS}\n0.625,7,{CELLS}\n"
 LABELS = "start,end,action,person\n0.5,1.25,sit down,7\n1.25,3.0,wave,\n"
+
+
+def read_frames(path, **options):
+    return skeleton_csv.read_frames(path, Conventions(**options))
 
 
 def each_line(change):
@@ -44,7 +49,7 @@ def file_with(tmp_path):
 
 @pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
 def test_tables_as_people_save_them(file_with, save):
-    frames = list(skeleton_csv.read_frames(file_with(save(SKELETONS))))
+    frames = list(read_frames(file_with(save(SKELETONS))))
     assert [(f.stamp, list(f.people)) for f in frames] == [(0.5, ["7", "8"]), (0.625, ["7"])]
     np.testing.assert_array_equal(frames[1].people["7"], JOINTS)
     assert read_labels(file_with(save(LABELS))) == [
@@ -60,7 +65,7 @@ def test_thousands_separators(file_with, end):
 
 @pytest.mark.parametrize("missing", ["", " ", "NaN", "NA", "#N/A"])
 def test_a_missing_coordinate_is_nan(file_with, missing):
-    frames = skeleton_csv.read_frames(file_with(SKELETONS.replace(",0.125,", f",{missing},")))
+    frames = read_frames(file_with(SKELETONS.replace(",0.125,", f",{missing},")))
     assert np.flatnonzero(np.isnan(next(frames).people["7"])).tolist() == [1]
 
 
@@ -83,7 +88,7 @@ def test_a_missing_coordinate_is_nan(file_with, missing):
 )
 def test_a_bad_skeleton_file_is_refused_with_the_cause(file_with, text, cause):
     with pytest.raises(InputError, match=f"table.csv: .*{cause}"):
-        list(skeleton_csv.read_frames(file_with(text)))
+        list(read_frames(file_with(text)))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """NumPy's .npy and .npz: [frames, joints, 3] or [frames, people, joints, 3] in a known layout."""
 
-import itertools
 import math
 import zipfile
 from collections.abc import Iterator
@@ -13,9 +12,17 @@ from numpy.lib import format as npy
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming
-from ros2_skaa.formats.poses.conventions import Conventions, in_body_frame
-from ros2_skaa.skeleton.convert import to_body15
-from ros2_skaa.skeleton.layouts import BODY15, LAYOUTS, Layout, layout_named
+from ros2_skaa.formats.poses.conventions import (
+    TICKS_A_SECOND,
+    Conventions,
+    check_order,
+    check_seconds,
+    evident_time_unit,
+    in_body_frame,
+)
+from ros2_skaa.formats.poses.joint_names import layouts_with
+from ros2_skaa.skeleton.convert import lost_as_missing, to_body15, to_stream
+from ros2_skaa.skeleton.layouts import BODY, BODY15, BODY15_HANDS, Layout, layout_in_3d
 from ros2_skaa.skeleton.recording import MOST_PEOPLE, Frame
 
 _BLOCK = 512  # frames read at once
@@ -25,7 +32,7 @@ _RATES = ("fps", "rate")
 
 
 def read_frames(path: Path, conventions: Conventions) -> Iterator[Frame]:
-    """Read lazily. A joint that is NaN or exactly at the origin is missing."""
+    """Read lazily. A fourth value is the joint's confidence."""
     # Damaged files surface as errors of numpy, zipfile, zlib, tokenize and more.
     with naming(path, Exception), ExitStack() as stack:
         file: IO[bytes] = stack.enter_context(path.open("rb"))
@@ -37,12 +44,21 @@ def read_frames(path: Path, conventions: Conventions) -> Iterator[Frame]:
             rate = rate or _stored_rate(archive)
         shape, is_fortran, dtype = _header(file)
         layout, frame_shape = _interpret(shape, dtype, conventions.layout)
-        stamps = _stamps(times, rate, shape[0])
-        bodies = (
-            _as_body15(block.reshape(-1, *frame_shape), layout)
+        stamps = _stamps(times, rate, conventions.time_unit, shape[0])
+        blocks = (
+            _joints(block.reshape(-1, *frame_shape), layout)
             for block in _blocks(file, shape, is_fortran, dtype)
         )
-        for everyone in itertools.chain.from_iterable(in_body_frame(bodies, conventions, "z")):
+        yield from in_body_frame(_frames(blocks, layout, stamps), conventions)
+
+
+def _frames(
+    blocks: Iterator[np.ndarray], layout: Layout, stamps: Iterator[float]
+) -> Iterator[Frame]:
+    for number, block in enumerate(blocks):
+        if number == 0:
+            check_order(block, layout)
+        for everyone in to_stream(block, layout):
             seen = np.flatnonzero(~np.isnan(everyone).all(axis=(1, 2)))
             yield Frame(next(stamps), {str(slot + 1): everyone[slot] for slot in seen})
 
@@ -78,17 +94,19 @@ def _stored_rate(archive: zipfile.ZipFile) -> float | None:
     return rate.item() if rate is not None and rate.size == 1 and 0 < rate < np.inf else None
 
 
-def _stamps(times: np.ndarray | None, rate: float | None, count: int) -> Iterator[float]:
+def _stamps(
+    times: np.ndarray | None, rate: float | None, unit: str | None, count: int
+) -> Iterator[float]:
     if times is not None:
         if len(times) != count or not np.isfinite(times).all():
             raise InputError(
                 f"its times are not one number for each of {count} frames: give --rate"
             )
-        if count > 1 and np.median(np.diff(times)) >= 1:
-            raise InputError("its times are a second or more apart, so hardly seconds: give --rate")
-        return map(float, times)
-    if rate is None:
-        raise InputError("does not say how fast it was recorded: give --rate")
+        seconds = times / TICKS_A_SECOND[unit or evident_time_unit(times.tolist())]
+        if count > 1:
+            check_seconds(np.diff(seconds).tolist(), unit)
+        return map(float, seconds)
+    rate = Conventions(rate=rate).needed_rate()
     return (index / rate for index in range(count))
 
 
@@ -100,10 +118,8 @@ def _interpret(
         raise InputError(f"holds {dtype} values, not numbers")
     if not shape or 0 in shape:
         raise InputError("holds no frames")
-    # The count alone does not name a layout: 17 joints may be COCO's or Human3.6M's.
-    layout = layout_named(name.lower()) if name else BODY15
-    if layout.dimensions != 3:
-        raise InputError(f"layout {layout.name} is not 3D")
+    has_hands = shape[-2:-1] == (len(BODY15_HANDS.joints),) and len(shape) > 2
+    layout = layout_in_3d(name.lower()) if name else BODY15_HANDS if has_hands else BODY15
     count = len(layout.joints)
     if shape[1:] == (3 * count,):
         return layout, (1, count, 3)
@@ -111,10 +127,10 @@ def _interpret(
         if (people := math.prod(shape[1:-2])) > min(shape[0], MOST_PEOPLE):
             raise InputError(f"the shape {list(shape)} has {people} people: frames come first")
         return layout, (people, count, shape[-1])
-    known = ", ".join(known.name for known in LAYOUTS.values() if known.dimensions == 3)
+    held = shape[-2] if len(shape) > 2 else shape[-1] // 3
     raise InputError(
         f"layout {layout.name} needs the shape [frames, {count}, 3] or [frames, people, {count}, 3]"
-        f", not {list(shape)}; --layout is one of {known}"
+        f", not {list(shape)}; {layouts_with(held)}"
     )
 
 
@@ -132,9 +148,10 @@ def _blocks(
         yield np.frombuffer(content, dtype).reshape(part, order="F" if is_fortran else "C")
 
 
-def _as_body15(values: np.ndarray, layout: Layout) -> np.ndarray:
-    """A fourth value is the joint's confidence."""
-    joints = values[..., :3].astype(float)
-    is_missing = (joints == 0).all(axis=-1) | ~np.isfinite(joints).all(axis=-1)
-    joints[is_missing | (values[..., 3:] == 0).any(axis=-1)] = np.nan
-    return to_body15(joints, layout)
+def _joints(values: np.ndarray, layout: Layout) -> np.ndarray:
+    joints = values[..., :3].astype(np.float32)
+    joints[~np.isfinite(joints).all(axis=-1)] = np.nan
+    joints = lost_as_missing(joints, layout, values[..., 3] if values.shape[-1] > 3 else None)
+    if layout in (BODY15, BODY15_HANDS):  # as from any other layout, pelvis and neck are derived
+        joints[..., BODY, :] = to_body15(joints[..., BODY, :], BODY15)
+    return joints

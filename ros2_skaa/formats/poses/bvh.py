@@ -11,6 +11,7 @@ import numpy as np
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming, read_lines
 from ros2_skaa.formats.poses.conventions import Conventions, in_body_frame
+from ros2_skaa.formats.table import column_name
 from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import Frame
@@ -42,9 +43,9 @@ def read_frames(path: Path, conventions: Conventions) -> Iterator[Frame]:
             for block in _read_motion(lines, width, count)
         )
         rate = conventions.rate or 1 / seconds
-        poses = itertools.chain.from_iterable(in_body_frame(bodies, conventions, "y"))
-        for index, pose in enumerate(poses):
-            yield Frame(index / rate, {"1": pose})
+        poses = enumerate(itertools.chain.from_iterable(bodies))
+        frames = (Frame(index / rate, {"1": pose.astype(np.float32)}) for index, pose in poses)
+        yield from in_body_frame(frames, conventions, "y")
 
 
 def _read_header(lines: Lines) -> tuple[list[_Joint], int, float]:
@@ -84,8 +85,8 @@ def _read_header(lines: Lines) -> tuple[list[_Joint], int, float]:
 
 def _words(name: str) -> list[str]:
     """Of "mixamorig:LeftForeArm": left, fore, arm. Of "lhand" and "Hand_L": l and hand."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name.split(":")[-1])
-    apart = re.sub(r"\b(left|right|l|r)(?=hand|wrist|foot|ankle)", r"\1 ", spaced.lower())
+    spaced = column_name(name.split(":")[-1]).replace("_", " ")
+    apart = re.sub(r"\b(left|right|l|r)(?=hand|wrist|foot|ankle)", r"\1 ", spaced)
     return re.findall(r"[a-z]+", apart)
 
 
@@ -140,8 +141,6 @@ def _read_motion(lines: Lines, width: int, count: int) -> Iterator[np.ndarray]:
 
 def _positions(joints: list[_Joint], motion: np.ndarray) -> np.ndarray:
     """[frames, joints, 3]. A position channel takes the place of the joint's offset."""
-    from scipy.spatial.transform import Rotation  # slow to import, and only BVH needs it
-
     places, turns = {-1: np.zeros((len(motion), 3))}, {-1: np.eye(3)}
     for index, joint in enumerate(joints):
         local = np.tile(joint.offset, (len(motion), 1))
@@ -150,8 +149,13 @@ def _positions(joints: list[_Joint], motion: np.ndarray) -> np.ndarray:
             if channel.endswith("position"):
                 local[:, "xyz".index(channel[0])] = motion[:, column]
             else:
-                angles = motion[:, column, None]
-                turn = turn @ Rotation.from_euler(channel[0], angles, degrees=True).as_matrix()
+                turn = turn @ _turns_about("xyz".index(channel[0]), np.radians(motion[:, column]))
         places[index] = places[joint.parent] + (turns[joint.parent] @ local[..., None])[..., 0]
         turns[index] = turn
     return np.stack([places[index] for index in range(len(joints))], axis=1)
+
+
+def _turns_about(axis: int, angles: np.ndarray) -> np.ndarray:
+    """[N, 3, 3], by Rodrigues' formula."""
+    cross, angles = np.cross(np.eye(3), np.eye(3)[axis]), angles[:, None, None]
+    return np.eye(3) + np.sin(angles) * cross + (1 - np.cos(angles)) * (cross @ cross)

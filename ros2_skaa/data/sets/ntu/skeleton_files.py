@@ -9,6 +9,7 @@ import numpy as np
 
 from ros2_skaa.data.sets.ntu.protocol import CLIP_NAME, Recording, named_recording
 from ros2_skaa.errors import InputError
+from ros2_skaa.formats.poses.ntu import bodies_by_frame
 
 _JOINTS = 25
 _MAX_FRAMES = 10_000  # NTU's longest clip has 300
@@ -35,28 +36,23 @@ def read_skeleton_files(files: list[Path]) -> Iterator[Recording]:
         skipped.add(name)
         try:
             yield named_recording(name, parse_skeleton(content))
-        except (ValueError, IndexError) as error:
-            cause = "it ends early" if isinstance(error, IndexError) else error
-            raise InputError(f"{where}: {cause}") from error
+        except ValueError as error:
+            raise InputError(f"{where}: {error}") from error
 
 
 def parse_skeleton(content: bytes) -> np.ndarray:
     """[up to 2 people, T, 25, 3], zero where not seen. The one who moves most comes first."""
-    lines = [line for line in content.removeprefix(b"\xef\xbb\xbf").splitlines() if line.strip()]
-    frame_count, at = int(lines[0]), 1
-    if frame_count > _MAX_FRAMES:
-        raise InputError(f"{frame_count} frames are over the limit of {_MAX_FRAMES}")
-    frames: dict[bytes, list[int]] = defaultdict(list)  # by body id, which stays text
-    rows: dict[bytes, list[bytes]] = defaultdict(list)
-    for frame in range(frame_count):
-        body_count, at = int(lines[at]), at + 1
-        for _ in range(body_count):
-            if int(lines[at + 1]) != _JOINTS or len(lines) < at + 2 + _JOINTS:
-                raise InputError(f"a body in frame {frame + 1} does not have {_JOINTS} joints")
-            body = lines[at].split()[0]
-            frames[body].append(frame)
-            rows[body] += lines[at + 2 : at + 2 + _JOINTS]
-            at += 2 + _JOINTS
+    frames: dict[str, list[int]] = defaultdict(list)  # by body id
+    rows: dict[str, list[str]] = defaultdict(list)
+    frame_count = 0
+    for frame_count, seen in enumerate(
+        bodies_by_frame(content.decode("utf-8-sig").splitlines()), 1
+    ):
+        if frame_count > _MAX_FRAMES:
+            raise InputError(f"its frames are over the limit of {_MAX_FRAMES}")
+        for body, lines in seen.items():
+            frames[body].append(frame_count - 1)
+            rows[body] += lines
     if len(rows) > _MAX_BODIES:
         raise InputError(f"{len(rows)} bodies are over the limit of {_MAX_BODIES}")
     bodies = np.zeros((len(rows), frame_count, _JOINTS, 3), np.float32)
