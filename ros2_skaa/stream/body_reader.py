@@ -1,8 +1,9 @@
-"""A small recurrent network that reads posture and gait from the directions of the limbs.
+"""A small recurrent network that reads posture, gait and falling from the directions of the limbs.
 
 It is the same for every model folder. `ros2_skaa.training.state_fit` fits it.
 """
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ WEIGHTS = Path(__file__).with_suffix(".safetensors")
 TICK = 0.1  # seconds between the poses that it takes
 POSTURES: tuple[Posture, ...] = ("standing", "sitting", "crouching", "lying")
 LOCOMOTIONS: tuple[Locomotion, ...] = ("still", "walking", "running")
+QUESTIONS = (len(POSTURES), len(LOCOMOTIONS), 2)  # their answers; the last: steady or falling
 
 _ACROSS = [("right_shoulder", "left_shoulder"), ("right_hip", "left_hip")]
 _LIMBS = [*_ACROSS, ("pelvis", "neck"), ("neck", "head")] + [
@@ -55,20 +57,20 @@ def features_of(pairs: np.ndarray, floors: np.ndarray) -> np.ndarray:
 
 
 class BodyReader:
-    """A dense layer, a gated recurrent unit as torch defines it, and two softmaxes."""
+    """A dense layer, a gated recurrent unit as torch defines it, and a softmax for each question."""
 
-    def __init__(self, weights: Path = WEIGHTS) -> None:
+    def __init__(self, weights: Path) -> None:
         stored = load_file(weights)
         self._layers = [
             (stored[f"{name}.weight"].T.astype("f4", "C"), stored[f"{name}.bias"].astype("f4"))
             for name in ("entry", "from_input", "from_memory", "exit")
         ]
         self.blank_memory = np.zeros(len(self._layers[-1][0]), np.float32)
-        is_posture = np.arange(len(POSTURES + LOCOMOTIONS)) < len(POSTURES)
-        self._rivals = np.equal.outer(is_posture, is_posture).astype(np.float32)
+        question = np.repeat(range(len(QUESTIONS)), QUESTIONS)
+        self._rivals = np.equal.outer(question, question).astype(np.float32)
 
     def __call__(self, features: np.ndarray, memory: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The chances of `POSTURES` and then `LOCOMOTIONS`, and the memory for the next tick."""
+        """The chance of each answer to the `QUESTIONS`, and the memory for the next tick."""
         size = memory.shape[1]
         news = self._dense(1, np.maximum(self._dense(0, features), 0))
         recalled = self._dense(2, memory)
@@ -81,3 +83,8 @@ class BodyReader:
     def _dense(self, layer: int, values: np.ndarray) -> np.ndarray:
         weight, bias = self._layers[layer]
         return values.dot(weight) + bias
+
+
+@cache
+def shipped_reader() -> BodyReader:
+    return BodyReader(WEIGHTS)

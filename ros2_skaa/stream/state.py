@@ -13,7 +13,7 @@ import numpy as np
 
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import Scene
-from ros2_skaa.stream.body_reader import LOCOMOTIONS, POSTURES, TICK, BodyReader, features_of
+from ros2_skaa.stream.body_reader import POSTURES, QUESTIONS, TICK, features_of, shipped_reader
 from ros2_skaa.stream.results import Locomotion, Posture
 from ros2_skaa.stream.sampling import LONGEST_GAP
 
@@ -35,7 +35,9 @@ _UPRIGHT_SHIN = 0.8  # the cosine from vertical of a shin whose foot is taken to
 _RAISED = 0.38  # metres; a trunk that lies wholly above this is on furniture
 _FLOOR_DOUBT, _FLOOR_SLOPE = 0.03, 0.04  # metres, and metres more for each from where feet were
 
-DROP_LAGS = (0.0, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)  # seconds before the last sighting
+DROP_LAGS = tuple(TICK * tick for tick in range(15))  # seconds before the last sighting
+_FELL = 0.7  # the chance of falling from which someone who vanishes has fallen
+_LEAST_DROP = 0.25  # metres
 
 
 class State(NamedTuple):
@@ -83,7 +85,7 @@ class States:
     """Everyone's state, and the floor that their feet have shown."""
 
     def __init__(self) -> None:
-        self._reader = BodyReader()
+        self._reader = shipped_reader()
         self.reset()
 
     def reset(self) -> None:
@@ -114,7 +116,7 @@ class States:
         return [person.state for person in people]
 
     def _newcomer(self, time: float, pose: np.ndarray) -> _Person:
-        chances = np.zeros(len(POSTURES + LOCOMOTIONS), np.float32)
+        chances = np.zeros(sum(QUESTIONS), np.float32)
         due = math.ceil(time - _ON_TIME)
         return _Person(time, pose, due, self._reader.blank_memory, chances, _UNSEEN)
 
@@ -143,7 +145,7 @@ class States:
         pose: list[list[float]],
         floor: float | None,
     ) -> State:
-        *postures, still, walking, running = person.chances.tolist()
+        *postures, still, walking, running, _, _ = person.chances.tolist()
         has_legs = not all(math.isnan(pose[knee][0]) for knee, _ in _SHINS)
         posture = _posture(postures, person.state.posture, has_legs)
         locomotion = _locomotion(still, walking, running, person.state.locomotion)
@@ -239,4 +241,13 @@ def _trunk_bottom(pose: list[list[float]]) -> float:
 
 def dropped_out(poses: np.ndarray, age: float, floor: float | None) -> bool:
     """Whether someone last seen in these poses, at `DROP_LAGS`, was going down as in a fall."""
-    return bool(poses[3, 1, 2] - poses[0, 1, 2] > 0.4)
+    seen = poses[np.array(DROP_LAGS) <= age][::-1]
+    trunk = seen[:, [_PELVIS, _NECK, _HEAD], 2]
+    if not (trunk - trunk[-1] > _LEAST_DROP).any():
+        return False
+    pairs = np.stack([np.concatenate([_UNSEEN[None], seen[:-1]]), seen], axis=1)
+    reader = shipped_reader()
+    memory = reader.blank_memory[None]
+    for features in features_of(pairs, np.array([floor] * len(pairs), float)):
+        chances, memory = reader(features[None], memory)
+    return bool(chances[0, -1] > _FELL)

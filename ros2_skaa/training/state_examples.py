@@ -16,7 +16,7 @@ from scipy.spatial.transform import Rotation
 
 from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.generated import scenes
-from ros2_skaa.data.generated.lexicon import Entry, load_lexicon
+from ros2_skaa.data.generated.lexicon import Entry, entry_named, load_lexicon
 from ros2_skaa.data.generated.postures import GAITS, POSTURES
 from ros2_skaa.data.sets import load_set
 from ros2_skaa.skeleton.layouts import BODY, BODY15
@@ -26,6 +26,7 @@ from ros2_skaa.stream.sampling import interpolate
 RATE = 20.0
 STANDING, SITTING, CROUCHING, LYING, STILL, WALKING, RUNNING = (1 << bit for bit in range(7))
 ANY_POSTURE, ANY_GAIT = STANDING | SITTING | CROUCHING | LYING, STILL | WALKING | RUNNING
+STEADY, FALLING = 1 << 7, 1 << 8
 _SKELETON_SETS = ("utkinect", "kard", "utd_mhad", "nw_ucla", "kinder_gator")
 
 _PELVIS, _NECK = BODY15.index("pelvis"), BODY15.index("neck")
@@ -40,6 +41,7 @@ _ON_THE_SPOT = re.compile(r"in place|step up|ladder|marching")
 _MAY_STEP = re.compile("^$|walk|run|jog|carry|step|sweep|fall|ladder|swim|fly|trash")
 _SITS = re.compile(r"^$|\bsit|stand up|drink|wash")
 _CROUCHES = re.compile("pick|squat|lunge|bowling|bend|toes")
+_TUMBLES = re.compile("fall|dive|roll|flip|somersault|cartwheel|slip|trip")
 _FILMED_GAITS = {"walk": WALKING, "climb stairs": WALKING, "run": RUNNING}
 _FILMED_AFOOT = re.compile("push|ball$|catch|jump|throw|gun")  # may or may not take steps
 _FILMED_STANDING = re.compile("walk|run|stairs|golf|swing|bow|ball|throw|catch")
@@ -105,9 +107,11 @@ def _generated(rng: np.random.Generator) -> Iterator[Example]:
             scripts.append(f"{gait} x{rng.integers(4, 12)}{way}{rng.choice(arms)}")
         scripts += [f"{posture}; hold 3; ?stand" for posture in ("sit", "squat", "squat", "kneel")]
         scripts += [f"fall {way}; hold 3" for way in ("forward", "backward", "sideways", "limp")]
+        scripts += [rng.choice(entry_named("fall").scripts) for _ in range(3)]
         scripts += ["@sit; bend 60, R floor o10; hold 1", "@sit; bend 35, B knee; hold 3"]
         scripts += ["@sit; BF f25; bend -15; hold 3", "@sit; BF b18; hold 3", "sit; bed; hold 3"]
     scripts += [f"@{posture}; hold 3" for posture in POSTURES] * 8
+    scripts += [*entry_named("pick up").scripts, *entry_named("sit down").scripts] * 10
     for script in scripts:
         _, joints = _resampled(scenes.perform(Entry((), (script,)), rng, RATE).track)
         gaits = set(re.findall(r"\w+", script)) & GAITS.keys()
@@ -116,11 +120,12 @@ def _generated(rng: np.random.Generator) -> Iterator[Example]:
             labels[labels & LYING == 0] = SITTING  # however far they lean
         words = "run" if gaits & {"run", "jog", "sprint"} else "walk"
         words = "" if gaits & {"step", "skip"} or "jump" in script else words
-        yield Example(joints, labels | (_gaits(joints, labels, words) if gaits else STILL), 0.0)
+        labels |= _gaits(joints, labels, words) if gaits else STILL
+        yield Example(joints, labels | (_fall(joints, 0) if "fall" in script else STEADY), 0.0)
     for _ in range(300):
         _, joints = _resampled(scenes.idle(rng, 12.0, RATE))
         labels = _postures(joints, floor=0.0)
-        yield Example(joints, labels | _gaits(joints, labels, ""), 0.0)
+        yield Example(joints, labels | _gaits(joints, labels, "") | STEADY, 0.0)
 
 
 def _recorded(clip: Clip, is_varied: bool = False, is_level: bool = True) -> Example:
@@ -138,15 +143,18 @@ def _recorded(clip: Clip, is_varied: bool = False, is_level: bool = True) -> Exa
     gaits = _gaits(joints, postures, words or "walk")
     if not is_varied and not _MAY_STEP.search(words):
         gaits[(_speed(joints) < 0.3) | bool(_LEAPS.search(words))] = STILL
+    falls: np.ndarray | int = STEADY | FALLING * bool(_TUMBLES.search(words))
     for label in clip.labels:
         during = (times >= label.start) & (times <= label.end)
+        if label.action == "fall" and not is_varied:
+            falls = _fall(joints, during.argmax(), times.searchsorted(label.end))
         if label.action == "lying on the floor":
             postures[during], gaits[during] = LYING, STILL
         elif label.action in ("fall", "get up from the floor"):
             # The tracker's limbs can't be trusted near the floor.
             is_down = during & (postures != STANDING)
             postures[is_down], gaits[is_down] = ANY_POSTURE, STILL
-    return Example(joints, postures | gaits, floor)
+    return Example(joints, postures | gaits | falls, floor)
 
 
 def _from_film(clip: Clip) -> Example:
@@ -158,7 +166,7 @@ def _from_film(clip: Clip) -> Example:
     labels = np.full(len(joints), posture | gait)
     seated = {"sit down": slice(-3, None), "stand up": slice(3)}.get(action, slice(0))
     labels[seated] = SITTING | STILL
-    return Example(joints, labels, np.nan)
+    return Example(joints, labels | STEADY, np.nan)
 
 
 def _levelled(joints: np.ndarray) -> np.ndarray:
@@ -224,6 +232,17 @@ def _gaits(joints: np.ndarray, postures: np.ndarray, words: str) -> np.ndarray:
         gait |= STILL * (speed < 0.9)
     is_still |= (postures == SITTING) | (postures == LYING)
     return np.select([is_afoot, is_still], [gait, STILL], ANY_GAIT)
+
+
+def _fall(joints: np.ndarray, start: int, end: int | None = None) -> np.ndarray:
+    """It shows once the neck has dropped 20 cm. With no `end`, that is where the neck lands."""
+    labels, frames = np.full(len(joints), STEADY), np.arange(len(joints))
+    neck = np.where(frames >= start, joints[:, _NECK, 2], np.nan)
+    drop = np.nan_to_num(np.fmax.accumulate(neck) - neck)
+    end = int(np.argmax(drop > drop.max() - 0.1)) if end is None else end
+    labels[(drop > 0.05) & (frames < end + 1.5 * RATE)] = STEADY | FALLING
+    labels[(drop > 0.2) & (frames < end + 0.3 * RATE)] = FALLING
+    return labels
 
 
 def _speed(joints: np.ndarray) -> np.ndarray:

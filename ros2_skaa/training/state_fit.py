@@ -17,9 +17,17 @@ from tqdm import trange
 
 from ros2_skaa.atomic import replacing
 from ros2_skaa.folders import data_folder
-from ros2_skaa.stream.body_reader import LOCOMOTIONS, POSTURES, TICK, WEIGHTS, features_of
+from ros2_skaa.stream.body_reader import QUESTIONS, TICK, WEIGHTS, features_of
 from ros2_skaa.training import state_examples
-from ros2_skaa.training.state_examples import ANY_POSTURE, RATE, STILL, Example
+from ros2_skaa.training.state_examples import (
+    ANY_GAIT,
+    ANY_POSTURE,
+    FALLING,
+    RATE,
+    STEADY,
+    STILL,
+    Example,
+)
 from ros2_skaa.training.state_views import Views
 
 _SHARES = {"generated": 25, "mocap": 24, "kinect": 18, "smartfall": 20, "films": 7, "videos": 6}
@@ -28,7 +36,7 @@ _LENGTHS = (12, 24, 24, 24, 96)  # ticks: mostly first sightings, and some long 
 _BATCH = 3072  # ticks
 _FROZEN = 0.05  # of sequences hold one pose, as a body does that only the camera moves
 _ENTRY, _MEMORY = 96, 56
-_ANSWERS = len(POSTURES + LOCOMOTIONS)
+_ANSWERS = sum(QUESTIONS)
 
 
 class Network(nn.Module):
@@ -44,7 +52,7 @@ class Network(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         """The logarithms of the chances."""
         logits = self.exit(self.recurrent(self.entry(features).relu())[0])
-        return torch.cat([part.log_softmax(-1) for part in logits.split(len(POSTURES), -1)], -1)
+        return torch.cat([part.log_softmax(-1) for part in logits.split(QUESTIONS, -1)], -1)
 
     def stored(self) -> bytes:
         names = {
@@ -86,11 +94,12 @@ class Sequences:
         weight = (first + place - before).astype("f4")[..., None, None]
         joints = self._joints[before] * (1 - weight) + self._joints[before + 1] * weight
         labels = self._labels[before[:, 1:]]
-        labels = np.where(is_frozen, labels & ANY_POSTURE | STILL, labels)
+        labels = np.where(is_frozen, labels & ANY_POSTURE | STILL | STEADY, labels)
         joints, floors = self._views(joints, self._floors[example], self._is_filmed[example])
         joints[:, 0] = np.nan  # nothing is known of the tick before the first
         pairs = np.stack([joints[:, :-1], joints[:, 1:]], axis=2).reshape(-1, 2, 15, 3)
         features = features_of(pairs, floors.repeat(ticks)).reshape(count, ticks, -1)
+        labels[np.isfinite(joints[:, 1:, :, 0]).sum(axis=2) < 3] = -1  # out of sight
         allowed = labels[..., None] >> np.arange(_ANSWERS) & 1
         return torch.from_numpy(features), torch.from_numpy(allowed > 0)
 
@@ -98,7 +107,8 @@ class Sequences:
 def _balanced(pool: Sequence[Example]) -> np.ndarray:
     """Each frame's chance within its pool: rare labels count for more than their time."""
     labels = np.concatenate([example.labels for example in pool])
-    is_sure = np.isin(labels & ANY_POSTURE, 1 << np.arange(4)) & np.isin(labels >> 4, (1, 2, 4))
+    is_sure = np.isin([labels & ANY_POSTURE, labels & ANY_GAIT], 1 << np.arange(_ANSWERS)).all(0)
+    is_sure |= labels & (STEADY | FALLING) == FALLING
     weights = np.bincount(labels)[labels] ** -0.5 * np.where(is_sure, 1, 0.2)
     return weights / weights.sum()
 
@@ -112,9 +122,7 @@ def fit(pools: Mapping[str, Sequence[Example]], steps: int = 8000, seed: int = 0
         ticks = _LENGTHS[step % len(_LENGTHS)]
         features, allowed = sequences.draw(_BATCH // ticks, ticks)
         chances = network(features).exp() * allowed
-        loss = -sum(
-            part.sum(-1).add(1e-3).log().mean() for part in chances.split(len(POSTURES), -1)
-        )
+        loss = -sum(part.sum(-1).add(1e-3).log().mean() for part in chances.split(QUESTIONS, -1))
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)

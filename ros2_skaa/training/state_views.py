@@ -93,12 +93,11 @@ class Views:
         count, ticks = joints.shape[:2]
         times = np.linspace(0, 1, ticks)[:, None]
         begins, ends = self._uniform(-1.5, 1, count, 1, 1), self._uniform(0.3, 3, count, 1, 1)
-        covered = self._chance(0.3, count, 1, 1) & (
+        covered = self._chance(0.25, count, 1, 1) & (
             self._uniform(0, 1, count, 1, 1) > _HIDING_ORDER
         )
         heights = joints[..., 2] - joints[..., 2].min(axis=(1, 2), keepdims=True)
-        cropped = self._chance(0.1, count, 1, 1) & (heights < self._uniform(0, 0.8, count, 1, 1))
-        cropped &= heights.max(axis=2, keepdims=True) > 0.9
+        cropped = self._chance(0.2, count, 1, 1) & (heights < self._uniform(0, 1.15, count, 1, 1))
         often = self._chance(0.3, count, 1, 1) * self._uniform(0, 1, count, 1, 15) ** 6
         blinks = self._uniform(0, 1, count, ticks, 15) < often * np.where(_LIMBS, 1, 0.1)
         lost = self._chance(0.25, count, 1, 1) & self._chance(0.12, count, 1, 15)
