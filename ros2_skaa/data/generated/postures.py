@@ -1,10 +1,8 @@
 """Whole-body postures, the ways between them, and gaits. Lengths are centimetres."""
 
+import heapq
 from dataclasses import dataclass
 from functools import cache
-
-import numpy as np
-from scipy.sparse.csgraph import shortest_path
 
 Vector = tuple[float, float, float]
 
@@ -206,15 +204,14 @@ CHANGES |= {(second, first): change for (first, second), change in CHANGES.items
 @cache
 def route(start: str, end: str) -> tuple[str, ...]:
     """The postures on the quickest way, without `start`."""
-    names = list(POSTURES)
-    seconds = [[CHANGES.get((first, second), (0,))[0] for second in names] for first in names]
-    _, toward_end = shortest_path(
-        np.array(seconds), return_predecessors=True, indices=names.index(end)
-    )
-    way = [start]
-    while way[-1] != end:
-        way.append(names[toward_end[names.index(way[-1])]])
-    return tuple(way[1:])
+    ways: list[tuple[float, tuple[str, ...]]] = [(0.0, (start,))]
+    while True:
+        seconds, way = heapq.heappop(ways)
+        if way[-1] == end:
+            return way[1:]
+        for (first, second), change in CHANGES.items():
+            if first == way[-1] and second not in way:
+                heapq.heappush(ways, (seconds + change[0], (*way, second)))
 
 
 # For each way to fall: its wordings, and the series of postures that it may drop through.

@@ -10,6 +10,7 @@ from pathlib import Path
 from ros2_skaa.data.clips import AS_FILMED, Clip
 from ros2_skaa.data.sets import (
     cmu,
+    dynamic_handover,
     filmed,
     hdm05,
     humanact12,
@@ -84,6 +85,9 @@ SETS = {
     ),
     "reactidle": DataSet(packed.read_reactidle, BODY15, True, "Atxa Landa et al., 2025", "MIT"),
     "precog": DataSet(packed.read_precog, BODY15, True, "Jardim, 2016", "MIT"),
+    "dynamic_handover": DataSet(
+        dynamic_handover.read, BODY15, True, "Kim, Kim, Pan, Lee and Choi, 2025", _UNSTATED
+    ),
     "hdm05": DataSet(
         hdm05.read, hdm05.LAYOUT, False, "Müller et al., 2007", "CC BY-SA 3.0 (unconfirmed)"
     ),
