@@ -73,7 +73,11 @@ def positions(forecaster: Forecaster, tracks: Iterable[Track]) -> dict[str, Row]
     errors = np.linalg.norm(places - truth, axis=-1)
     moving = np.linalg.norm(pasts[:, :, 0] - pasts[:, :, 3], axis=-1) / LAGS[3] > MOVING
     is_wrist, rows = np.array([True, True, False]), {}
-    for name, kind in (("moving wrist", moving & is_wrist), ("any wrist", is_wrist), ("pelvis", ~is_wrist)):
+    for name, kind in (
+        ("moving wrist", moving & is_wrist),
+        ("any wrist", is_wrist),
+        ("pelvis", ~is_wrist),
+    ):
         for at, horizon in enumerate(HORIZONS):
             used = kind & np.isfinite(errors[..., at])
             error, radius = errors[..., at][used], radii[..., at][used]

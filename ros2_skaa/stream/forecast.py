@@ -46,7 +46,7 @@ _TIPS, _BASES = np.array(
         for lag in _READ[name.split("_")[-1]]
     ]
 ).T
-_PRESENT = np.flatnonzero(_TIPS < len(BODY15.joints))
+_PRESENT = np.flatnonzero(len(BODY15.joints) > _TIPS)
 _ORIGINS = np.r_[np.repeat(POINTS, len(HORIZONS)), POINTS[:2]]  # of each move
 # The line between the shoulders, times this, is the person's level axes.
 _LEVEL_AXES = np.array([(0, -1, 0, 1, 0, 0, 0, 0, 0), (1, 0, 0, 0, 1, 0, 0, 0, 0)], float)
@@ -100,7 +100,9 @@ class Forecaster:
         ]
 
 
-def _forecast(places: list[list[float]], sizes: list[float], logits: list[float]) -> Forecast | None:
+def _forecast(
+    places: list[list[float]], sizes: list[float], logits: list[float]
+) -> Forecast | None:
     points = [(x, y, z) for x, y, z in places]
     left, right, pelvis = (
         (None, None) if math.isnan(points[at][0]) else (points[at : at + 3], sizes[at : at + 3])

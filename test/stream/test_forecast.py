@@ -41,7 +41,9 @@ def test_a_reach_is_found_and_a_swinging_arm_is_none():
         done = perform("@stand, B hang; R reach; hold 1", seed)
         (reach,) = reaches_in(done.track)
         assert reach.side == 1
-        assert done.start < done.track.stamps[reach.first] < done.track.stamps[reach.last] < done.end
+        assert (
+            done.start < done.track.stamps[reach.first] < done.track.stamps[reach.last] < done.end
+        )
         assert not list(reaches_in(perform("@B hang; walk x6", seed).track))
 
 
