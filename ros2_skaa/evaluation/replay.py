@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ros2_skaa.model.manifest import Calibration
 from ros2_skaa.skeleton.recording import Label, Scene, Track
-from ros2_skaa.stream.action_list import ActionList, Listed
+from ros2_skaa.stream.action_list import Listed
 from ros2_skaa.stream.anticipator import Anticipator
 from ros2_skaa.stream.batches import in_batches
-from ros2_skaa.stream.decisions import Decider
+from ros2_skaa.stream.decisions import Decider, Rules
 from ros2_skaa.stream.results import Action, Event, Prediction
 from ros2_skaa.stream.sampling import LONGEST_GAP
 
@@ -28,6 +27,7 @@ class Trace:
     events: list[Event]
     labels: Sequence[Label]
     seconds: float  # the track's length
+    listed: Sequence[Listed] = ()  # `actions` with the conditions on their events
 
     def prediction_at(self, time: float) -> Prediction | None:
         """That of the last frame up to `time`."""
@@ -40,20 +40,24 @@ class Trace:
         return max(scores, key=scores.__getitem__, default=None)
 
     def at_threshold(self, threshold: float) -> "Trace":
-        """The same trace with the events of another threshold, which changes no prediction."""
-        nothing = np.zeros((1, 1), np.float32)
-        listed = [Listed(replace(action, threshold=threshold), nothing) for action in self.actions]
-        actions = ActionList(listed, 0, Calibration(), nothing[0])
-        ids = itertools.count(1)
-        decider, events = Decider(_PERSON, ids), []
-        previous, latest = -np.inf, None
-        for stamp, prediction in zip(self.stamps.tolist(), self.predictions, strict=True):
-            if stamp - previous > LONGEST_GAP:
-                events += decider.close(stamp, latest, "stale")
+        """The same trace with the events of another threshold, which changes no prediction.
+
+        Events that come from the person's state have no threshold, and stay as they are.
+        """
+        listed = self.listed or [Listed(action, np.ones((1, 1))) for action in self.actions]
+        rules = Rules(replace(e, action=replace(e.action, threshold=threshold)) for e in listed)
+        events = [event for event in self.events if event.action in rules.states]
+        ids = itertools.count(max((event.id for event in events), default=0) + 1)
+        decider, previous = Decider(_PERSON, ids), -np.inf
+        for index, stamp in enumerate(self.stamps.tolist()):
+            if index and stamp - previous > LONGEST_GAP:
+                events += decider.close(stamp, self.predictions[index - 1], "stale")
                 decider = Decider(_PERSON, ids)
-            events += decider.update(stamp, prediction, actions)
-            previous, latest = stamp, prediction
-        return replace(self, events=events + decider.close(previous, latest, "lost"))
+            events += decider.update(stamp, self.predictions[index], rules)
+            previous = stamp
+        if self.predictions:
+            events += decider.close(previous, self.predictions[-1], "lost")
+        return replace(self, events=sorted(events, key=lambda event: event.stamp))
 
 
 def replay(
@@ -69,7 +73,10 @@ def replay(
                 predictions.append(result.predictions[_PERSON])
     events += anticipator.reset()
     seconds = float(np.ptp(track.stamps)) if len(track.stamps) else 0.0
-    return Trace(anticipator.actions, np.array(stamps), predictions, events, labels, seconds)
+    listed = list(anticipator.catalogue.current.listed.values())
+    return Trace(
+        anticipator.actions, np.array(stamps), predictions, events, labels, seconds, listed
+    )
 
 
 def replay_trimmed(anticipator: Anticipator, track: Track, label: Label) -> Trace:

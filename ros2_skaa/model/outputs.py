@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+ACTING, PROGRESS, REMAINING = range(3)  # the columns of `state`: two logits, and log1p(seconds)
+HAND_FRAMES = 10  # the newest of a window, in which hands are read
+
 
 class Outputs(NamedTuple):
     logits: np.ndarray  # [B, K]: each action against "unknown"
-    state: np.ndarray  # [B, 3]: the logits of acting and of progress, and log1p(seconds left)
+    state: np.ndarray  # [B, 3]
     embedding: np.ndarray  # [B, D], unit length

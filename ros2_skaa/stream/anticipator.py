@@ -1,9 +1,14 @@
-"""The one path from skeletons to predictions, shared by the node, the command and evaluation."""
+"""The one path from skeletons to predictions, shared by the node, the command and evaluation.
 
-import itertools
+A frame is checked (poses.py), repaired and stored (tracker.py), scored by the network, added to
+what is believed of each person (people.py), and turned into events (decisions.py).
+"""
+
 import math
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, starmap
 from pathlib import Path
 
 import numpy as np
@@ -12,22 +17,35 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import Backend, Device, open_backend
 from ros2_skaa.model.folder import SHIPPED, ModelFolder, read_model
 from ros2_skaa.model.manifest import SamplingKind
-from ros2_skaa.skeleton.convert import stacked
-from ros2_skaa.skeleton.recording import MOST_PEOPLE, RESTART, Scene, Track
+from ros2_skaa.skeleton.convert import with_hands
+from ros2_skaa.skeleton.recording import RESTART, Scene, Track
 from ros2_skaa.stream.action_list import ActionList
-from ros2_skaa.stream.belief import Belief
 from ros2_skaa.stream.catalogue import Catalogue, Examples
-from ros2_skaa.stream.moment import Answers, Moment
-from ros2_skaa.stream.person import TEACHABLE_SECONDS, Person
-from ros2_skaa.stream.poses import checked_pose
+from ros2_skaa.stream.decisions import Withheld
+from ros2_skaa.stream.doubts import Doubts
+from ros2_skaa.stream.people import Answer, People, answers_of
+from ros2_skaa.stream.poses import checked_people
 from ros2_skaa.stream.results import Action, Event, Reason, StepResult
-from ros2_skaa.stream.sampling import LONGEST_GAP, Sampler
-from ros2_skaa.stream.scoring import odds_of
-from ros2_skaa.stream.whereabouts import HAND_LAGS
+from ros2_skaa.stream.sampling import LONGEST_GAP, SHORTEST_STEP, Sampler
+from ros2_skaa.stream.tracker import Sighting, Tracker
 
-_SHORTEST_STEP = 5e-4  # seconds; a stamp closer to the last one counts as repeated
+TEACHABLE_SECONDS = 10.0
+_NO_SCENE = Scene()
+_AFRESH = f"frames came over {LONGEST_GAP} s apart: people start afresh"
 
-People = Mapping[str, np.ndarray]
+Poses = Mapping[str, np.ndarray]
+
+
+@dataclass(slots=True)
+class _Observed:
+    """What is known of a frame before the network has answered."""
+
+    result: StepResult
+    interruption: tuple[float, Reason, bool] | None = None  # for `People.interrupt`
+    sighting: Sighting | None = None
+    withheld: Withheld = "nothing"
+    windows: np.ndarray | None = None
+    due: list[int] | None = None  # the rows that have a window, unless all have
 
 
 class Anticipator:
@@ -39,22 +57,21 @@ class Anticipator:
     def __init__(
         self, model: ModelFolder, backend: Backend, sampling: SamplingKind | None = None
     ) -> None:
-        self._manifest = manifest = model.manifest
+        manifest = model.manifest
         if sampling not in (None, "per_frame", "paper", "sliding"):
             raise InputError(f"sampling must be per_frame, paper or sliding, not {sampling!r}")
         chosen = manifest.sampling.model_copy(update={"kind": sampling or manifest.sampling.kind})
         self.model_hash = model.hash
-        self.device = backend.device
         self.default_actions = tuple(manifest.default_actions)
-        self._backend = backend
-        self._sampler = Sampler(chosen, HAND_LAGS)
-        self._catalogue = Catalogue(model, backend, chosen)
+        self.catalogue = Catalogue(model, backend, chosen)
         self.set_actions({name: [] for name in self.default_actions})
-        self._actions = self._catalogue.current  # the list that the people's state refers to
-        self._people: dict[str, Person] = {}
-        self._stamp = -math.inf
-        self._event_ids = itertools.count(1)
+        self._backend = backend
+        self._sampler = Sampler(chosen)
+        self._hands_count_for = self._sampler.hands_horizon if manifest.layout != "body15" else -1
+        smoothing = None if self._sampler.in_groups else manifest.decision.smoothing
+        self._people = People(self.catalogue.current, manifest.calibration, smoothing)
         self._stepping = threading.Lock()
+        self._start_afresh()
 
     @classmethod
     def load(
@@ -68,21 +85,25 @@ class Anticipator:
         return cls(model, open_backend(model, device), sampling)
 
     @property
+    def device(self) -> str:
+        return self._backend.device
+
+    @property
     def actions(self) -> tuple[Action, ...]:
-        return self._catalogue.current.actions
+        return self.catalogue.current.actions
 
     @property
     def actions_version(self) -> int:
-        return self._catalogue.current.version
+        return self.catalogue.current.version
 
     @property
     def threshold(self) -> float:
         """The probability that starts an event: lower is earlier, higher is surer."""
-        return self._catalogue.threshold
+        return self.catalogue.threshold
 
     @threshold.setter
     def threshold(self, value: float) -> None:
-        self._catalogue.set_threshold(value)
+        self.catalogue.set_threshold(value)
 
     def set_actions(
         self,
@@ -95,13 +116,13 @@ class Anticipator:
         An action without descriptions is known by its name. Taught actions that are named keep
         their examples, and `examples` teaches more in the same change.
         """
-        return self._catalogue.set_actions(actions, thresholds or {}, examples or {})
+        return self.catalogue.set_actions(actions, thresholds or {}, examples or {})
 
     def teach(self, name: str, examples: Examples) -> list[str]:
-        """Add or redefine an action by ([T] stamps, [T, 15, 3] joints) pairs; returns warnings."""
-        return self._catalogue.teach(name, examples)
+        """Teach an action by ([T] stamps, [T, 15 or 57, 3] joints) pairs; returns warnings."""
+        return self.catalogue.teach(name, examples)
 
-    def step(self, stamp: float, people: People, scene: Scene | None = None) -> StepResult:
+    def step(self, stamp: float, people: Poses, scene: Scene | None = None) -> StepResult:
         """Take one frame: seconds, and each person's [15 or 57, 3] joints, NaN where missing.
 
         A frame that is refused with `InputError` changes nothing.
@@ -109,92 +130,129 @@ class Anticipator:
         return self.steps([(stamp, people, scene)])[0]
 
     def steps(
-        self, frames: Iterable[tuple[float, People] | tuple[float, People, Scene | None]]
+        self, frames: Iterable[tuple[float, Poses] | tuple[float, Poses, Scene | None]]
     ) -> list[StepResult]:
         """`step` on each frame in turn, but quicker: the network runs once for them all.
 
         Memory grows with the frames, so give a few dozen. If one is refused, none is taken.
         """
-        checked = list(itertools.starmap(_checked, frames))
+        checked = list(starmap(_checked, frames))
         with self._stepping:
-            old, actions = self._actions, self._catalogue.current
-            moments = [self._observe(stamp, poses, actions) for stamp, poses in checked]
-            answers = self._answers(moments, actions)
-            return [moment.conclude(answers, old, actions) for moment in moments]
+            actions = self.catalogue.current
+            observed = list(starmap(self._observe, checked))
+            answers = self._answers(observed, actions)
+            return [self._conclude(frame, answers, actions) for frame in observed]
 
-    def reset(self, reason: Reason = "lost") -> list[Event]:
-        """Forget every person and keep the actions. Returns the events that this closes."""
+    def reset(self, reason: Reason = "lost", keep_fallen: bool = False) -> list[Event]:
+        """Forget every person and keep the actions. Returns the events that this closes.
+
+        With `keep_fallen`, for a pause in one stream, those on the floor are reported again after.
+        """
         with self._stepping:
-            people, self._people = self._people.values(), {}
-            stamp, self._stamp = self._stamp, -math.inf
-            return [event for person in people for event in person.belief.close(stamp, reason)]
+            events = self._people.interrupt(self._stamp, reason, keep_fallen)
+            if keep_fallen:
+                self._tracker = self._new_tracker()
+            else:
+                self._start_afresh()
+            return events
 
     def recent(self, person: str | None, seconds: float) -> Track:
         """A person's last seconds, to teach from. None means the only person in view."""
         if not 0 < seconds <= TEACHABLE_SECONDS:
             raise InputError(f"seconds must be over 0 and at most {TEACHABLE_SECONDS:.0f}")
         with self._stepping:
-            in_view = ", ".join(map(str, self._people)) or "nobody"
-            if person is None and len(self._people) == 1:
-                (person,) = self._people
-            if person is None or person not in self._people:
+            names = self._tracker.names
+            if person is None and len(names) == 1:
+                (person,) = names
+            if person is None or person not in names:
+                in_view = ", ".join(map(str, names)) or "nobody"
                 raise InputError(f"name a person who is in view (in view: {in_view})")
-            return self._people[person].history.last(seconds)
+            return self._tracker.recent(person, seconds)
 
-    def _observe(self, stamp: float, poses: People, actions: ActionList) -> Moment:
-        if -RESTART <= stamp - self._stamp < _SHORTEST_STEP:
-            return Moment(StepResult(stamp, self._actions.version, dropped=True))
-        moment = self._advance_to(stamp, actions)
-        for name, pose in poses.items():
-            if name not in self._people:
-                belief = Belief(name, self._manifest, self._sampler.in_groups, self._event_ids)
-                self._people[name] = Person(stamp, self._sampler, belief)
-            person = self._people[name]
-            if person.up_axis.is_suspicious(stamp, pose):
-                moment.result.warnings.append(
-                    f"person {name} has only been seen lying along y: "
-                    "if they are upright, the input is y up, and must be z up"
-                )
-            moment.sightings[name] = person.observe(stamp, pose)
-        return moment
+    def _start_afresh(self) -> None:
+        self._stamp, self._doubts, self._tracker = -math.inf, Doubts(), self._new_tracker()
 
-    def _advance_to(self, stamp: float, actions: ActionList) -> Moment:
-        """Find what the time that has passed, or a new list, has made void."""
-        moment = Moment(StepResult(stamp, actions.version))
-        if stamp < self._stamp:
-            self._forget(moment, list(self._people), self._stamp, "lost")
-        elif stamp - self._stamp > LONGEST_GAP and self._people:
-            self._forget(moment, list(self._people), stamp, "stale")
-            warning = f"frames came over {LONGEST_GAP} s apart: people start afresh"
-            moment.result.warnings.append(warning)
-        gone = [n for n, person in self._people.items() if stamp - person.last_seen > LONGEST_GAP]
-        if gone:
-            self._forget(moment, gone, stamp, "lost")
-        if actions is not self._actions:
-            moment.relisted = [person.belief for person in self._people.values()]
-        self._stamp, self._actions = stamp, actions
-        return moment
+    def _new_tracker(self) -> Tracker:
+        return Tracker(max(self._sampler.horizon, TEACHABLE_SECONDS))
 
-    def _forget(self, moment: Moment, names: list[str], stamp: float, reason: Reason) -> None:
-        moment.forgotten += [(self._people.pop(name).belief, stamp, reason) for name in names]
+    def _observe(
+        self, stamp: float, names: list[str], poses: np.ndarray, scene: Scene
+    ) -> _Observed:
+        result, step = StepResult(stamp, self._people.actions.version), stamp - self._stamp
+        frame = _Observed(result)
+        if step < -RESTART:
+            frame.interruption = (self._stamp, "lost", False)
+            self._start_afresh()
+        elif step > LONGEST_GAP:
+            frame.interruption = (stamp, "stale", True)
+            if self._tracker.names:
+                result.warnings.append(_AFRESH)
+        doubts = self._doubts
+        doubts.see_stamp(stamp, bool(names))
+        if -RESTART <= step < SHORTEST_STEP:
+            result.dropped = True
+        elif scene.blind:
+            result.faults.append(scene.blind)
+            frame.interruption = frame.interruption or (stamp, "stale", True)
+            self._stamp, self._tracker = stamp, self._new_tracker()
+        else:
+            self._stamp = stamp
+            frame.sighting = self._tracker.observe(stamp, names, poses, scene)
+            doubts.see(frame.sighting)
+            result.warnings += doubts.warnings
+        if doubts.faults:
+            result.faults += doubts.faults
+            frame.interruption, frame.sighting = (self._stamp, "stale", False), None
+        elif names and frame.sighting:
+            frame.withheld = doubts.withheld
+            frame.windows, frame.due = self._windows(frame.sighting)
+        return frame
 
-    def _answers(self, moments: list[Moment], actions: ActionList) -> Answers:
-        sightings = [seen for moment in moments for seen in moment.sightings.values()]
-        windows = [seen.window for seen in sightings if seen.window is not None]
+    def _windows(self, seen: Sighting) -> tuple[np.ndarray | None, list[int] | None]:
+        sampler = self._sampler
+        hands = min(seen.handless) <= self._hands_count_for
+        if not sampler.in_groups:
+            return seen.past.windows(sampler.lags, hands), None
+        due = {
+            row: seen.past.of(row).windows(lags, hands)
+            for row, age in enumerate(seen.ages)
+            if (lags := sampler.lags_in_groups(age - seen.elapsed[row], age)) is not None
+        }
+        return np.concatenate(list(due.values())) if due else None, list(due)
+
+    def _answers(self, observed: list[_Observed], actions: ActionList) -> Iterator[Answer]:
+        windows = [frame.windows for frame in observed if frame.windows is not None]
         if not windows:
             return iter(())
-        log_odds, outputs = actions.log_odds(self._backend, stacked(windows))
-        return zip(odds_of(log_odds), outputs.state.tolist(), strict=True)
+        if len(windows) > 1:
+            is_mixed = len({each.shape[2] for each in windows}) > 1
+            windows = [np.concatenate(list(map(with_hands, windows)) if is_mixed else windows)]
+        log_odds, outputs = actions.log_odds(self._backend, windows[0])
+        return answers_of(log_odds, outputs.state)
+
+    def _conclude(
+        self, frame: _Observed, answers: Iterator[Answer], actions: ActionList
+    ) -> StepResult:
+        result, seen, people = frame.result, frame.sighting, self._people
+        if frame.interruption:
+            result.events += people.interrupt(*frame.interruption)
+        if actions is not people.actions and not result.dropped:
+            result.events += people.relist(result.stamp, actions)
+        result.actions_version = people.actions.version
+        if seen:
+            rows = range(len(seen.names))
+            if frame.due is None:
+                theirs: list[Answer | None] = list(islice(answers, len(rows)))
+            else:
+                theirs = [next(answers) if row in frame.due else None for row in rows]
+            people.update(result, seen, theirs, frame.withheld)
+        return result
 
 
-def _checked(stamp: float, people: People, scene: Scene | None = None) -> tuple[float, People]:
+def _checked(
+    stamp: float, people: Poses, scene: Scene | None = None
+) -> tuple[float, list[str], np.ndarray, Scene]:
     stamp = float(stamp)
     if not math.isfinite(stamp):
         raise InputError(f"a frame's stamp is {stamp}")
-    if len(people) > MOST_PEOPLE:
-        raise InputError(f"{len(people)} people in a frame are over the limit of {MOST_PEOPLE}")
-    return stamp, {
-        name: pose
-        for name, joints in people.items()
-        if (pose := checked_pose(joints, f"person {name}")) is not None
-    }
+    return stamp, *checked_people(people), scene or _NO_SCENE

@@ -1,71 +1,100 @@
-"""Checks on a pose as it arrives."""
+"""Checks on poses as they arrive."""
 
 import math
-from operator import itemgetter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.skeleton.layouts import BODY, BODY15, BODY15_HANDS
+from ros2_skaa.skeleton.convert import lost_as_missing, with_hands
+from ros2_skaa.skeleton.layouts import BODY15, BODY15_HANDS, stream_layout
+from ros2_skaa.skeleton.recording import MOST_PEOPLE
 
 _SHAPES = [(len(layout.joints), 3) for layout in (BODY15, BODY15_HANDS)]
 _FARTHEST = 1e8  # metres from the origin; beyond it, as at infinity, a joint counts as missing
-_PARENTS, _CHILDREN = (itemgetter(*ends) for ends in zip(*BODY15.bones, strict=True))
+_BONE_ENDS = np.array(BODY15.bones).T
 _FEWEST_BONES = 2
 _SHORTEST_BONE, _LONGEST_BONE = 0.02, 2.0  # metres, for a pose's median bone
+_MIDPOINTS = [
+    [BODY15.index(joint) for joint in (middle, f"left_{end}", f"right_{end}")]
+    for middle, end in (("pelvis", "hip"), ("neck", "shoulder"))
+]
+
+
+def checked_people(people: Mapping[str, Any]) -> tuple[list[str], np.ndarray]:
+    """Those in whom a body can be made out, and their [people, 15 or 57, 3] poses."""
+    if len(people) > MOST_PEOPLE:
+        raise InputError(f"{len(people)} people in a frame are over the limit of {MOST_PEOPLE}")
+    return _checked(list(people), list(people.values()), "person {}")
 
 
 def checked_pose(joints: Any, owner: str) -> np.ndarray | None:
     """[15 or 57, 3] with NaN for every unusable joint, or None if no body can be made out."""
+    found, poses = _checked([owner], [joints], "{}")
+    return poses[0] if found else None
+
+
+def bone_lengths(poses: np.ndarray) -> np.ndarray:
+    """[people, joints, 3] -> [people, 14], in the order of `BODY15.bones`."""
+    ends = poses.take(_BONE_ENDS, axis=1)
+    bones = ends[:, 0] - ends[:, 1]
+    return np.hypot(np.hypot(bones[..., 0], bones[..., 1]), bones[..., 2])
+
+
+def _checked(names: list[str], given: Sequence[Any], owner: str) -> tuple[list[str], np.ndarray]:
     try:
-        pose = np.array(joints, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{owner}: the joints are not an array of numbers") from error
-    if pose.shape not in _SHAPES:
-        if pose.size == 0:
-            return None
-        raise InputError(
-            f"{owner}: body15 is 15 joints by 3, body15_hands 57, but got shape {pose.shape}"
-        )
-    points = pose[BODY].tolist()
-    lengths = _bone_lengths(points)
-    # The bones join every joint to the first, so this bounds them all. NaN fails it too.
-    if len(pose) > len(points) or not math.hypot(*points[0]) + sum(lengths) < _FARTHEST:
-        pose = np.where((np.abs(pose) < _FARTHEST).all(axis=1, keepdims=True), pose, np.nan)
-        lengths = [length for length in _bone_lengths(pose.tolist()) if not math.isnan(length)]
-        if len(lengths) < _FEWEST_BONES:
-            return None
-    typical = sorted(lengths)[(len(lengths) - 1) // 2]
-    if typical > _LONGEST_BONE:
-        unit = "millimetres" if typical > 70 else "centimetres or inches"
-        raise InputError(f"{owner}: bones are {typical:.0f} m long; give metres, not {unit}")
-    return pose if typical >= _SHORTEST_BONE else None
+        poses = np.array(given, float)
+    except (TypeError, ValueError):
+        poses = np.empty(0)
+    if poses.shape[1:] not in _SHAPES:
+        poses = _one_by_one([owner.format(name) for name in names], given)
+    if not names:
+        return names, poses
+    if np.count_nonzero(poses) < poses.size:
+        poses = _without_zeros(poses)
+    if not (is_usable := np.abs(poses) < _FARTHEST).all():
+        poses[~is_usable.all(axis=2)] = np.nan
+    lengths = bone_lengths(poses)
+    lengths.sort()  # NaN goes last
+    bodies = []
+    for index, bones in enumerate(lengths.tolist()):
+        while bones and math.isnan(bones[-1]):
+            bones.pop()
+        if len(bones) < _FEWEST_BONES:
+            continue
+        typical = bones[(len(bones) - 1) // 2]
+        if typical > _LONGEST_BONE:
+            unit = "millimetres" if typical > 70 else "centimetres or inches"
+            cause = f"bones are {typical:.0f} m long; give metres, not {unit}"
+            raise InputError(f"{owner.format(names[index])}: {cause}")
+        if typical >= _SHORTEST_BONE:
+            bodies.append(index)
+    if len(bodies) < len(names):
+        return [names[index] for index in bodies], poses[bodies]
+    return names, poses
 
 
-def _bone_lengths(points: list[list[float]]) -> list[float]:
-    return list(map(math.dist, _PARENTS(points), _CHILDREN(points)))
+def _one_by_one(owners: Sequence[str], given: Sequence[Any]) -> np.ndarray:
+    """For poses that make no one array: only some have hands, or one is empty or malformed."""
+    poses = []
+    for owner, joints in zip(owners, given, strict=True):
+        try:
+            pose = np.array(joints, float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{owner}: the joints are not an array of numbers") from error
+        if pose.size and pose.shape not in _SHAPES:
+            expected = "body15 is 15 joints by 3, and body15_hands 57 by 3"
+            raise InputError(f"{owner}: {expected}, but got shape {pose.shape}")
+        poses.append(with_hands(pose if pose.size else np.full(_SHAPES[0], np.nan)))
+    return np.array(poses).reshape(-1, *_SHAPES[1])
 
 
-class UpAxisWatch:
-    """Suspects y-up input when a person has only ever been stretched out along y."""
-
-    _PATIENCE = 1.0  # seconds
-
-    def __init__(self) -> None:
-        self._since: float | None = None
-        self._cleared = False
-
-    def is_suspicious(self, stamp: float, pose: np.ndarray) -> bool:
-        if self._cleared:
-            return False
-        spine = pose[BODY15.index("neck")] - pose[BODY15.index("pelvis")]
-        if np.isnan(spine[0]):
-            spine = pose[BODY15.index("head")] - pose[BODY15.index("neck")]
-        if abs(spine[2]) > max(abs(spine[0]), abs(spine[1])) and self._since is None:
-            self._cleared = True
-        elif self._since is None and abs(spine[1]) > max(abs(spine[0]), abs(spine[2])):
-            self._since = stamp
-        elif self._since is not None and spine[2] > 2 * abs(spine[1]):
-            self._since = None
-        return self._since is not None and stamp - self._since >= self._PATIENCE
+def _without_zeros(poses: np.ndarray) -> np.ndarray:
+    kept = lost_as_missing(poses, stream_layout(poses.shape[1]))
+    # A pelvis or neck that was worked out from a joint at 0,0,0 lies halfway to the origin.
+    for middle, left, right in _MIDPOINTS:
+        has_lost_end = ~(poses[:, left].any(axis=1) & poses[:, right].any(axis=1))
+        is_halfway = np.isclose(2 * poses[:, middle], poses[:, left] + poses[:, right], atol=0.01)
+        kept[has_lost_end & is_halfway.all(axis=1) & poses[:, middle].any(axis=1), middle] = np.nan
+    return kept

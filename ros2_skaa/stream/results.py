@@ -1,7 +1,7 @@
 """What `Anticipator` returns."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 IDLE = "idle"
 UNKNOWN = "unknown"
@@ -64,7 +64,7 @@ class Forecast:
     reach: Reach | None
 
 
-@dataclass(slots=True)
+@dataclass
 class Prediction:
     """One person, now. `scores`, `idle` and `unknown` together sum to 1."""
 
@@ -90,10 +90,34 @@ class Prediction:
     facing_robot: float | None = None  # that the person, and any signal, is directed at the robot
     pointing: Pointing | None = None
     forecast: Forecast | None = None
+    hand_seen: bool = False  # fingers have been seen in the last half second
 
     @property
     def open_actions(self) -> list[str]:
         return [event.action for event in self.open_events]
+
+    def defer(self, details: Any, row: int) -> None:
+        """Leave the costly fields until they are read, as `details.<field>[row]`."""
+        del self.hand, self.heading, self.facing_robot, self.pointing, self.forecast
+        self._details, self._row = details, row
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        """A copy or a pickle holds values, and not the poses that they come from."""
+        return Prediction, tuple(getattr(self, each.name) for each in fields(self))
+
+
+class _Deferred:
+    """Answers for a field of a `Prediction` that has no value of its own."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, prediction: Prediction | None, owner: type) -> Any:
+        return prediction and getattr(prediction._details, self._name)[prediction._row]
+
+
+for _name in ("hand", "heading", "facing_robot", "pointing", "forecast"):
+    setattr(Prediction, _name, _Deferred(_name))
 
 
 @dataclass(frozen=True, slots=True)

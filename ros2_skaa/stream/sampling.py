@@ -3,15 +3,13 @@
 A lag counts frames at the model's rate back from the newest. Tables run from oldest to newest.
 """
 
-import math
-from collections.abc import Sequence
-from functools import cache
-
 import numpy as np
 
 from ros2_skaa.model.manifest import Sampling
+from ros2_skaa.model.outputs import HAND_FRAMES
 
 LONGEST_GAP = 0.5  # seconds; nothing is interpolated across a longer one
+SHORTEST_STEP = 5e-4  # seconds; a stamp closer to the last one counts as repeated
 _STAMP_TOLERANCE = 1e-6  # seconds; about what a float keeps of a Unix time
 
 
@@ -41,26 +39,25 @@ def lags_in_seconds(sampling: Sampling, group_index: int = 0) -> np.ndarray:
 
 
 class Sampler:
-    """Says when a person is due an answer, and which times its window holds."""
+    """Says when a person is due an answer, and which lags its window holds."""
 
-    def __init__(self, sampling: Sampling, always: Sequence[float] = ()) -> None:
-        """`always` are lags in seconds that are wanted on every frame, beside the window."""
+    def __init__(self, sampling: Sampling) -> None:
         self._sampling = sampling
-        self._always = np.array(always, float)
-        self._lags = np.append(always, lags_in_seconds(sampling))
         self.in_groups = sampling.kind == "paper"
+        self.lags = lags_in_seconds(sampling)  # everyone's on every frame, unless `in_groups`
         longest = lags_in_seconds(sampling, group_index=sampling.frames)[0]
         self.horizon = float(longest) + sampling.frames / sampling.rate
+        # A hand that was last seen longer ago than this is in no frame that is read for hands.
+        oldest_read = self.horizon if self.in_groups else float(self.lags[-HAND_FRAMES:][0])
+        self.hands_horizon = oldest_read + LONGEST_GAP
 
-    def times(self, first_seen: float, previous: float, now: float) -> np.ndarray:
-        """Those of `always`, then the window's, unless the published sampler's queue is filling."""
-        if not self.in_groups:
-            return now - self._lags
-        groups = self._full_groups(now - first_seen)
-        if groups == self._full_groups(previous - first_seen):
-            return now - self._always
-        newest = first_seen + (groups * self._sampling.frames - 1) / self._sampling.rate
-        return np.append(now - self._always, newest - lags_in_seconds(self._sampling, groups - 1))
+    def lags_in_groups(self, previous_age: float, age: float) -> np.ndarray | None:
+        """The published sampler's, if its queue has filled between these seconds in view."""
+        groups = self._full_groups(age)
+        if groups == self._full_groups(previous_age):
+            return None
+        newest = (groups * self._sampling.frames - 1) / self._sampling.rate
+        return age - newest + lags_in_seconds(self._sampling, groups - 1)
 
     def _full_groups(self, elapsed: float) -> int:
         frames_seen = int((elapsed + _STAMP_TOLERANCE) * self._sampling.rate) + 1
@@ -68,26 +65,19 @@ class Sampler:
 
 
 def interpolate(stamps: np.ndarray, joints: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """[T] stamps and [T, J, C] joints at `times` of any shape -> [*times.shape, J, C].
+    """[T] stamps and [T, ...] joints at `times` of any shape -> [*times.shape, ...].
 
     The first and last poses hold outside the stamps. A joint that only one of the two frames
     around a time has is taken from the nearer frame.
     """
-    place = np.interp(times, stamps, _counting(len(stamps).bit_length())[: len(stamps)])
-    weight, whole = np.modf(place)
-    weight, before = weight.astype(joints.dtype, copy=False)[..., None, None], whole.astype(np.intp)
-    following = joints[1:] if len(joints) > 1 else joints
-    earlier, later = joints.take(before, 0), following.take(before, 0, None, "clip")
+    weight, whole = np.modf(np.interp(times, stamps, np.arange(len(stamps), dtype=float)))
+    before = whole.astype(np.intp)
+    weight = weight.astype(joints.dtype).reshape(before.shape + (1,) * (joints.ndim - 1))
+    earlier, later = joints.take(before, axis=0), joints.take(before + 1, axis=0, mode="clip")
     blended = later - earlier
     blended *= weight
     blended += earlier
-    flat = blended.ravel()
-    if math.isnan(flat.dot(flat)):  # the quickest way to ask if any is NaN
+    if np.count_nonzero(is_missing := np.isnan(blended)):
         # Not 0.5: halfway is common, and rounding in the stamps must not pick the side.
-        np.copyto(blended, np.where(weight < 0.51, earlier, later), where=np.isnan(blended))
+        np.copyto(blended, np.where(weight < 0.51, earlier, later), where=is_missing)
     return blended
-
-
-@cache
-def _counting(bits: int) -> np.ndarray:
-    return np.arange(2.0**bits)

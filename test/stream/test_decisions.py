@@ -1,46 +1,72 @@
-import itertools
-
 import numpy as np
+import pytest
+from scripted import scripted
+from streams import act, events_of, play, started, story
 
-from ros2_skaa.model.manifest import Calibration
-from ros2_skaa.stream.action_list import ActionList, Listed
-from ros2_skaa.stream.decisions import Decider
-from ros2_skaa.stream.results import IDLE, Action, Prediction
-
-VECTOR = np.ones((1, 1), np.float32)
-ACTIONS = ActionList(
-    [Listed(Action("wave", (), "trained", 0.7), VECTOR)], 1, Calibration(), VECTOR[0]
-)
+STANDING = act(1.0).joints[0]
+RATE = 30
 
 
-def kinds_of_events(*frames):
-    """Each frame is the probability of a wave and its progress; the rest is idle."""
-    decider, events = Decider("1", itertools.count()), []
-    for stamp, (wave, progress) in enumerate(frames):
-        said = Prediction(
-            label="wave" if wave > 0.5 else IDLE,
-            confidence=max(wave, 1 - wave),
-            origin=None,
-            scores={"wave": wave},
-            idle=1 - wave,
-            unknown=0.0,
-            position=(0.0, 0.0, 0.0),
-            progress=progress,
-            seconds_remaining=0.0,
-            hand=None,
-        )
-        events += decider.update(stamp, said, ACTIONS)
-    return [event.kind for event in events]
+def hear(thresholds, *script, pose=STANDING):
+    """The script has (seconds, probabilities) or (seconds, probabilities, progress)."""
+    (anticipator, model), results = scripted(thresholds), []
+    for seconds, *opinion in script:
+        model.says(*opinion)
+        stamps = (len(results) + np.arange(round(seconds * RATE))) / RATE
+        results += play(anticipator, stamps, [pose] * len(stamps))
+    return results
+
+
+def test_an_action_need_not_be_the_top_label_to_reach_its_threshold():
+    results = hear({"point": 0.2, "wave": 0.9}, (1, {"point": 0.3, "wave": 0.6}))
+    assert results[-1].predictions["1"].label == "wave"
+    assert results[-1].predictions["1"].open_actions == ["point"]
+
+
+def test_of_several_past_their_thresholds_the_furthest_in_log_odds_starts():
+    anticipator, model = scripted({"wave": 0.5, "point": 0.2})
+    model.says({"wave": 0.58, "point": 0.4})
+    results = play(anticipator, [0, 0.45], [STANDING] * 2)
+    assert results[-1].predictions["1"].scores["wave"] > 0.5
+    assert story(results) == [("point", "started")]
+
+
+@pytest.mark.parametrize(("rival", "wins"), [(0.42, False), (0.75, True)])
+def test_an_open_action_is_replaced_only_by_one_that_clearly_beats_it(rival, wins):
+    later = {"wave": rival, "point": 0.24}
+    results = hear({"wave": 0.3, "point": 0.2}, (1.5, {"point": 0.9}), (1, later))
+    replacement = [("point", "finished"), ("wave", "started")] * wins
+    assert story(results) == [("point", "started"), *replacement]
+
+
+@pytest.mark.parametrize("threshold", [0.2, 0.5, 0.95])
+@pytest.mark.parametrize("progress", [0.1, 0.99])
+def test_a_held_signal_stays_open_through_a_passing_idle_and_ends_promptly(threshold, progress):
+    held, dip = ({"signal stop": p} for p in (0.99, 0.42))
+    script = (3, held, progress), (0.4, dip, progress), (2.6, held, progress), (1, {})
+    results = hear({"signal stop": threshold}, *script)
+    assert results[round(3.35 * RATE)].predictions["1"].label == "idle"
+    assert story(results) == [("signal stop", "started"), ("signal stop", "finished")]
+    opened, closed = events_of(results)
+    assert opened.stamp < 0.5  # it was already held when they were first seen
+    assert 6 <= closed.stamp < 6.35
+
+
+def test_one_frame_alone_starts_nothing():
+    assert not started(hear({"wave": 0.2}, (1 / RATE, {"wave": 1.0})))
 
 
 def test_a_short_rest_parts_two_repeats():
-    frames = [(0.9, 0.2), (0.9, 0.9), (0.4, 0), (0.9, 0.2)]
-    assert kinds_of_events(*frames) == ["started", "ended", "started"]
-
-
-def test_a_hesitation_early_in_an_action_closes_nothing():
-    assert kinds_of_events((0.9, 0.2), (0.4, 0), (0.9, 0.3)) == ["started"]
+    wave = (0.6, {"wave": 0.95})
+    results = hear({"wave": 0.7}, wave, (0.5, {}), wave)
+    assert story(results) == [("wave", "started"), ("wave", "finished"), ("wave", "started")]
 
 
 def test_an_action_given_up_early_is_cancelled():
-    assert kinds_of_events((0.9, 0.2), (0.1, 0)) == ["started", "cancelled"]
+    results = hear({"wave": 0.7}, (0.5, {"wave": 0.95}, 0.2), (0.5, {}, 0.2))
+    assert [event.kind for event in events_of(results)] == ["started", "cancelled"]
+
+
+@pytest.mark.parametrize("state", ["walk", "run", "lying on the floor"])
+def test_the_network_starts_no_event_of_a_state(state):
+    assert not started(hear({state: 0.5}, (1, {state: 0.99})))

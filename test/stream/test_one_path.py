@@ -7,10 +7,11 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 from scipy.special import expit, softmax
+from scripted import RELEASED
 
 from ros2_skaa import Anticipator
 from ros2_skaa.errors import InputError
-from ros2_skaa.model.folder import SHIPPED, read_model
+from ros2_skaa.model.folder import read_model
 from ros2_skaa.model.offsets import offset_for
 from ros2_skaa.model.torch_backend import TorchBackend
 from ros2_skaa.skeleton.recording import Frame
@@ -26,7 +27,7 @@ def table(results):
 
 def batch_probabilities(track, times):
     """By training's window builder and the torch network, where the stream has its own and ONNX."""
-    model = read_model(SHIPPED)
+    model = read_model(RELEASED)
     windows = MotionBank([track]).poses(np.zeros(len(times), int), times)
     vectors = np.stack([model.vocabulary[name] for name in model.manifest.default_actions])
     outputs, line = TorchBackend(model, "cpu")(windows, vectors), model.manifest.calibration
@@ -40,7 +41,7 @@ def batch_probabilities(track, times):
 def test_stepping_equals_the_batch_computation(anticipator, act, play):
     track = act("wave", 6.0, "sit down", 4.0, "stand up")
     track.joints[40:60, 5] = np.nan
-    manifest = read_model(SHIPPED).manifest
+    manifest = read_model(RELEASED).manifest
     batch = batch_probabilities(track, track.stamps[:, None] - lags_in_seconds(manifest.sampling))
     average, expected = np.eye(batch.shape[1])[-1], []
     for row, elapsed in zip(batch, [1e-3, *np.diff(track.stamps)], strict=True):
@@ -52,9 +53,9 @@ def test_stepping_equals_the_batch_computation(anticipator, act, play):
 
 
 def test_the_published_sampler_answers_by_group_and_averages(act, play):
-    sampling = read_model(SHIPPED).manifest.sampling.model_copy(update={"kind": "paper"})
+    sampling = read_model(RELEASED).manifest.sampling.model_copy(update={"kind": "paper"})
     size, track = sampling.frames, act("wave", 3.0, rate=sampling.rate)
-    results = play(Anticipator.load(sampling="paper"), track.stamps, track.joints)
+    results = play(Anticipator.load(RELEASED, sampling="paper"), track.stamps, track.joints)
     assert not any(result.predictions for result in results[: size - 1])
     ends = [size - 1, 2 * size - 1, 3 * size - 1]
     times = [track.stamps[end] - lags_in_seconds(sampling, group) for group, end in enumerate(ends)]
@@ -69,7 +70,7 @@ def test_no_output_depends_on_a_later_frame(sampling, act, play):
     other = track.joints.copy()
     other[70:] = act("fall", 9.0).joints[30 : len(other) - 40]
     first, second = (
-        play(Anticipator.load(sampling=sampling), track.stamps, joints)
+        play(Anticipator.load(RELEASED, sampling=sampling), track.stamps, joints)
         for joints in (track.joints, other)
     )
     assert first[:70] == second[:70]
@@ -108,7 +109,7 @@ def test_steps_equals_a_step_at_a_time_through_gaps_restarts_and_a_new_list(samp
         (stamp, {"1": pose} | ({"2": poses[n - 100]} if 100 < n < 160 else {}))
         for n, (stamp, pose) in enumerate(zip(stamps, poses, strict=True))
     ]
-    singly, together = (Anticipator.load(device="cpu", sampling=sampling) for _ in range(2))
+    singly, together = (Anticipator.load(RELEASED, "cpu", sampling=sampling) for _ in range(2))
     expected, results = [], []
     for start in range(0, len(frames), 25):
         for anticipator in (singly, together) if start in (0, 50) else ():

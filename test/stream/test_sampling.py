@@ -10,8 +10,9 @@ from ros2_skaa.stream.sampling import Sampler, halving_lags, interpolate, paper_
 
 def test_the_published_sampler_mixes_three_queues_25_25_50():
     sampler = Sampler(Sampling(kind="paper", rate=10, frames=16))
-    times = [sampler.times(0.0, (i - 1) / 10, i / 10) for i in range(48)]
-    assert [i for i, window in enumerate(times) if len(window)] == [15, 31, 47]
+    lags = {i: sampler.lags_in_groups(max(i - 1, 0) / 10, i / 10) for i in range(48)}
+    times = {i: i / 10 - window for i, window in lags.items() if window is not None}
+    assert list(times) == [15, 31, 47]
     queues = [np.bincount(np.rint(times[i] * 10).astype(int) // 16).tolist() for i in (15, 31, 47)]
     assert queues == [[16], [8, 8], [4, 4, 8]]
 
@@ -42,13 +43,20 @@ def test_a_missing_joint_spoils_only_the_times_nearest_to_it():
 
 
 @given(st.integers(0, 1000), st.floats(0.005, 0.4))
-def test_a_history_forgets_nothing_within_its_horizon(seed, step):
+def test_a_history_gives_each_person_their_own_frames_whoever_comes_and_goes(seed, step):
     rng = np.random.default_rng(seed)
-    stamps = np.cumsum(rng.uniform(0.2, 1, 400) * step)
-    joints = rng.normal(size=(400, 15, 3))
-    history = History(horizon=1.0)
-    for stamp, pose in zip(stamps, joints, strict=True):
-        history.append(stamp, pose)
-    times = stamps[-1] - np.linspace(0, 1, 9)
-    np.testing.assert_allclose(history.at(times), interpolate(stamps, joints, times), atol=1e-10)
-    assert len(history.last(np.inf).stamps) <= max(64, 1.5 * (2 + 5 / step))
+    stamps = np.cumsum(rng.uniform(0.2, 1, 200) * step)
+    joints = rng.normal(size=(200, 3, 15, 3)) + 1e6
+    is_seen = (rng.random((200, 3)) < 0.8) & (np.arange(200)[:, None] >= [0, 5, 90])
+    history, pasts, lags = History(horizon=1.0), [], np.linspace(0, 1, 9)
+    for frame, stamp in enumerate(stamps):
+        seen = rng.permutation(np.flatnonzero(is_seen[frame])).tolist()
+        pasts.append((seen, history.append(stamp, seen, joints[frame, seen])))
+    # Read only now, since a past must stay as it was.
+    for frame in range(0, 200, 7):
+        seen, past = pasts[frame]
+        for person, poses in zip(seen, past.at(lags), strict=True):
+            own = np.flatnonzero(is_seen[: frame + 1, person])
+            expected = interpolate(stamps[own], joints[own, person], stamps[frame] - lags)
+            np.testing.assert_allclose(poses, expected, rtol=0, atol=1e-4)
+    assert len(pasts[-1][1].stamps) <= max(64, 1.5 * (2 + 5 / step))

@@ -1,0 +1,201 @@
+"""Follows each id from frame to frame, and repairs what skeleton trackers get wrong."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from ros2_skaa.skeleton.layouts import BODY, BODY15, BODY15_HANDS
+from ros2_skaa.skeleton.recording import Scene, Track
+from ros2_skaa.stream.history import History, Past
+from ros2_skaa.stream.results import Vector
+from ros2_skaa.stream.sampling import LONGEST_GAP
+
+# A body can move this far between frames: noise, a sprint for an instant, and a run after that.
+_NOISE, _INSTANT = 0.3, 0.1  # metres; seconds
+_SPRINT, _RUN = 7.0, 3.0  # metres a second
+_GLITCH = 0.09  # seconds; a jump that lasts longer is someone else
+_QUICKEST_TURN = 0.25  # seconds; nobody turns round in less
+_LONGEST_FLICKER = 0.4  # seconds; sides that stay swapped for longer were wrong before
+_CENTRED = 0.03  # metres from the origin to the pelvis of a hip-centred pose
+_ORIGIN = (0.0, 0.0, 0.0)
+
+
+def _joints(*names: str) -> np.ndarray:
+    return np.array([BODY15.index(name) for name in names])
+
+
+_TRUNK = _joints("pelvis", "left_shoulder", "right_shoulder", "left_hip", "right_hip")
+_ANKLES = _joints("left_ankle", "right_ankle")
+_LEGS = ("hip", "knee", "ankle")
+
+
+@dataclass(slots=True)
+class Sighting:
+    """Everyone in one frame. Each list and array has a row for each name."""
+
+    stamp: float
+    scene: Scene
+    names: list[str]
+    poses: np.ndarray  # [people, 15, 3], repaired; a hip-centred pose is stood on its feet
+    past: Past
+    positions: list[Vector]
+    ages: list[float]  # seconds in view; 0 for someone who starts afresh
+    elapsed: list[float]  # seconds since they were last seen
+    handless: list[float]  # seconds since a hand was seen
+    centred: list[int]  # the rows of those whose poses are hip-centred
+
+
+@dataclass(slots=True)
+class _Followed:
+    first_seen: float
+    last_seen: float
+    trunk: list[list[float]]  # the last pose's `_TRUNK`, which shows most faults at little cost
+    poses: np.ndarray  # of the last frame with this person
+    row: int  # theirs in it
+    footing: np.ndarray | None = None  # where a hip-centred body stands, from its pelvis
+    hand_seen: float = -math.inf
+    jumped_for: float = 0.0  # seconds
+    swapped_for: list[float] = field(default_factory=lambda: [0.0, 0.0])  # the arms, the legs
+
+
+class Tracker:
+    def __init__(self, horizon: float) -> None:
+        self._history = History(horizon)
+        self._people: dict[str, _Followed] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._people)
+
+    def recent(self, name: str, seconds: float) -> Track:
+        age = self._people[name].last_seen - self._people[name].first_seen
+        return self._history.last(name, min(seconds, age + 1e-6))
+
+    def observe(self, stamp: float, names: list[str], poses: np.ndarray, scene: Scene) -> Sighting:
+        """Stamps must increase. `poses` is repaired in place."""
+        people = self._people
+        if lost := [name for name in people if stamp - people[name].last_seen > LONGEST_GAP]:
+            self._forget(lost)
+        positions, ages, elapsed, handless, centred = [], [], [], [], []
+        have_hands = None
+        if poses.shape[1] > BODY.stop:
+            have_hands = (~np.isnan(poses[:, BODY.stop :, 0])).any(axis=1).tolist()
+        for row, trunk in enumerate(poses.take(_TRUNK, axis=1).tolist()):
+            name = names[row]
+            person = people.get(name)
+            if person is not None and not _follows_smoothly(trunk, person):
+                person = self._repair(name, stamp, poses[row], scene)
+                trunk = poses[row, _TRUNK].tolist()
+            if person is None:
+                person = people[name] = _Followed(stamp, stamp, trunk, poses, row)
+                if math.hypot(*trunk[0]) < _CENTRED:
+                    person.footing = np.zeros(3)
+            elapsed.append(stamp - person.last_seen)
+            person.last_seen, person.trunk, person.poses, person.row = stamp, trunk, poses, row
+            x, y, z = trunk[0]
+            if math.isnan(x):
+                x, y, z = np.nanmean(poses[row, BODY], axis=0).tolist()
+            positions.append((x, y, z))
+            ages.append(stamp - person.first_seen)
+            if have_hands and have_hands[row]:
+                person.hand_seen = stamp
+            handless.append(stamp - person.hand_seen)
+            if person.footing is not None:
+                person.footing = _footing(poses[row], person.footing)
+                centred.append(row)
+        if centred:
+            footings = np.zeros((len(names), 1, 3))
+            footings[centred, 0] = [people[names[row]].footing for row in centred]
+            poses = poses - footings
+        past = self._history.append(stamp, names, poses)
+        if centred:
+            past = past._replace(origins=past.origins + footings[:, None])
+        bodies = poses[:, BODY]
+        return Sighting(
+            stamp, scene, names, bodies, past, positions, ages, elapsed, handless, centred
+        )
+
+    def _repair(self, name: str, stamp: float, pose: np.ndarray, scene: Scene) -> _Followed | None:
+        """Make `pose` follow from the person's last one. None if it is someone else's."""
+        person = self._people[name]
+        last, elapsed = person.poses[person.row, BODY], stamp - person.last_seen
+        has_jumped = _has_jumped(last, pose[BODY], elapsed, scene)
+        person.jumped_for = person.jumped_for + elapsed if has_jumped else 0.0
+        left_the_origin = person.footing is not None and math.hypot(*pose[0]) > _CENTRED
+        if person.jumped_for > _GLITCH or left_the_origin:
+            self._forget([name])
+            return None
+        if has_jumped:
+            pose[BODY], pose[BODY.stop :] = last, np.nan
+            return person
+        for limbs, ends in enumerate((_TRUNK[1:3], _TRUNK[3:5])):
+            is_swapped = elapsed < _QUICKEST_TURN and _has_turned_round(last[ends], pose[ends])
+            lead = max(person.swapped_for[limbs] + (elapsed if is_swapped else -elapsed), 0.0)
+            if lead > min(_LONGEST_FLICKER, (stamp - person.first_seen) / 2):
+                self._history.reorder(name, _swapping(legs=bool(limbs)))
+                lead = 0.0
+            elif is_swapped:
+                pose[:] = pose[_swapping(legs=bool(limbs))[: len(pose)]]
+            person.swapped_for[limbs] = lead
+        return person
+
+    def _forget(self, names: list[str]) -> None:
+        self._history.forget(names)
+        for name in names:
+            del self._people[name]
+
+
+def _follows_smoothly(trunk: list[list[float]], person: _Followed) -> bool:
+    """True of nearly every frame, which then needs no closer look."""
+    pelvis, left, right, left_hip, right_hip = trunk
+    _, last_left, _, last_left_hip, _ = person.trunk
+    moved = math.dist(left, last_left)
+    return (
+        moved < _NOISE
+        and not moved > math.dist(right, last_left)
+        and not math.dist(left_hip, last_left_hip) > math.dist(right_hip, last_left_hip)
+        and not (person.jumped_for or any(person.swapped_for))
+        and (person.footing is None or not math.hypot(*pelvis) > _CENTRED)
+    )
+
+
+def _has_jumped(last: np.ndarray, pose: np.ndarray, elapsed: float, scene: Scene) -> bool:
+    """Whether most joints have moved further than a body can."""
+    moves = pose - last
+    if scene.from_pixels:
+        # A camera's guess at a distance can leap, though the person stays put in the picture.
+        sight = np.nanmean(pose, axis=0) - (scene.robot or _ORIGIN)
+        moves -= (moves @ sight)[:, None] * sight / max(sight @ sight, 1e-9)
+    distances = np.linalg.norm(moves, axis=1)
+    farthest = _NOISE + _RUN * elapsed + (_SPRINT - _RUN) * min(elapsed, _INSTANT)
+    return bool(np.count_nonzero(distances > farthest) > np.count_nonzero(distances <= farthest))
+
+
+def _has_turned_round(last: np.ndarray, pair: np.ndarray) -> bool:
+    """Whether the line between a left and a right joint has turned by over 120 degrees."""
+    before, now = last[0] - last[1], pair[0] - pair[1]
+    return bool(before @ now < -0.5 * math.hypot(*before) * math.hypot(*now))
+
+
+@cache
+def _swapping(legs: bool) -> list[int]:
+    """The order of 57 joints that swaps the sides of the legs, or else of the arms and hands."""
+    joints, mirrored = BODY15_HANDS.joints, BODY15_HANDS.mirrored
+    return [
+        mirrored[index] if joint.endswith(_LEGS) == legs else index
+        for index, joint in enumerate(joints)
+    ]
+
+
+def _footing(pose: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """The place that bears the weight: the lower ankle, or between the two if they are level.
+
+    Holding it still gives a hip-centred body back its sinking and rising.
+    """
+    ankles = pose[_ANKLES]
+    if np.isnan(ankles).any():
+        return last
+    left_share = 0.5 + 0.5 * math.tanh((ankles[1, 2] - ankles[0, 2]) / 0.1)
+    return left_share * ankles[0] + (1 - left_share) * ankles[1]
