@@ -57,7 +57,7 @@ def features_of(pairs: np.ndarray, floors: np.ndarray) -> np.ndarray:
 
 
 class BodyReader:
-    """A dense layer, a gated recurrent unit as torch defines it, and a softmax for each question."""
+    """A dense layer, a gated recurrent unit as torch has it, and a softmax for each question."""
 
     def __init__(self, weights: Path) -> None:
         stored = load_file(weights)
