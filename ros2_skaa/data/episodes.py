@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ros2_skaa.skeleton.layouts import BODY15
+from ros2_skaa.skeleton.layouts import BODY, BODY15
 from ros2_skaa.skeleton.recording import Track
 
 LYING = ("lying on the floor", "lying on the ground", "lie still on the floor")
@@ -21,6 +21,7 @@ _SHORTEST = 0.2  # seconds
 class Meaning:
     names: tuple[str, ...] = ()  # the first is the main one; none for motion with no name
     description: str = ""
+    is_written: bool = False  # by people, of this very motion, so it is better than the names
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Episode:
     meaning: Meaning = Meaning()
     span: tuple[float, float] | None = None  # the motion that captions describe
     timed: bool = False  # the span is exactly one action, so progress is known
+    ordinary: bool = False  # though it may have no name, it is known to be no signal and no fall
 
     @property
     def is_aftermath(self) -> bool:
@@ -63,7 +65,7 @@ def of_timeline(
 def of_trimmed(track: Track, meaning: Meaning) -> Iterator[Episode]:
     """A clip of one action, which may begin and end with rest that must not carry its name."""
     rested = _after_t_pose(track)
-    stamps, joints = rested.stamps, _smoothed(rested.joints)
+    stamps, joints = rested.stamps, _smoothed(rested.joints[:, BODY])
     from_first, from_last = _distance(joints, joints[0]), _distance(joints, joints[-1])
     under_way = np.argmax(from_first > 0.4 * from_first.max())
     gain = from_first - np.interp(stamps - 0.2, stamps, from_first)
@@ -98,9 +100,21 @@ def of_untimed(
             yield from _rest(Episode(track, (first + last) / 2, last, 0.0))
 
 
+def of_daily_life(
+    track: Track, meaning: Meaning, begin: float = -math.inf, finish: float = math.inf
+) -> Iterator[Episode]:
+    """As `of_untimed`, with the lulls: a hand that rests in the air is what looks like a signal."""
+    begin, finish = max(begin, track.stamps[0]), min(finish, track.stamps[-1])
+    edges = np.linspace(begin, finish, max(round((finish - begin) / _PIECE), 1) + 1).tolist()
+    for first, last in pairwise(edges):
+        lull = Episode(track, first, last, math.nan, meaning, (first, last))
+        for episode in list(of_untimed(track, meaning, first, last)) or _rest(lull):
+            yield replace(episode, ordinary=True)
+
+
 def lying_as_a_state(episode: Episode) -> Episode:
     """A person at rest on the floor is not idle: a robot that comes late must notice them."""
-    if episode.acting != 0:
+    if episode.acting == 1 or (episode.acting != 0 and not episode.ordinary):
         return episode
     track = episode.track
     index = min(int(track.stamps.searchsorted(episode.first)), len(track.stamps) - 1)

@@ -25,6 +25,7 @@ class Rise:
     start: int  # frames: the wrist leaves its rest,
     top: int  # and first comes near the height at which it signals
     heights: np.ndarray  # of the wrist above its rest, in each frame
+    is_one_armed: bool
 
 
 def rise_of(track: Track) -> Rise | None:
@@ -42,7 +43,7 @@ def rise_of(track: Track) -> Rise | None:
         return None
     top = int(np.argmax(heights[:, side] > 0.9 * usual[side]))
     start = np.flatnonzero(heights[: top + 1, side] < _UNDER_WAY).max(initial=0)
-    return Rise(side, int(start), top, heights[:, side])
+    return Rise(side, int(start), top, heights[:, side], usual.min() < _LEAST_RISE)
 
 
 def held_and_lowered(
@@ -103,7 +104,7 @@ def bodies_in(tracks: Iterable[Track]) -> dict[str, list[Track]]:
 
 
 def on_body(arms: Track, body: Track, sides: Iterable[int] = (0, 1)) -> Track:
-    """`arms`' arms and hands on the shoulders of `body`, which plays to and fro if it is shorter."""
+    """`arms`' arms and hands on the shoulders of `body`, which plays to and fro if need be."""
     elapsed, length = arms.stamps - arms.stamps[0], body.stamps[-1] - body.stamps[0]
     times = body.stamps[0] + length - np.abs(elapsed % (2 * length) - length)
     by_axis = body.joints[:, :15].reshape(len(body.stamps), -1).T

@@ -10,8 +10,9 @@ import numpy as np
 import onnxruntime
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.model.folder import MOTION_GRAPH, ModelFolder
-from ros2_skaa.model.outputs import Outputs
+from ros2_skaa.model.folder import HANDS_GRAPH, MOTION_GRAPH, ModelFolder
+from ros2_skaa.model.outputs import HAND_FRAMES, Outputs
+from ros2_skaa.skeleton.layouts import BODY
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -46,12 +47,16 @@ class OnnxBackend:
 
     def __init__(self, model: ModelFolder) -> None:
         self._session = open_graph(model.files[MOTION_GRAPH])
+        self._hands = open_graph(model.files[HANDS_GRAPH]) if HANDS_GRAPH in model.files else None
+        self._hands_width = self._session.get_inputs()[-1].shape[1]
 
     def __call__(self, windows: np.ndarray, vectors: np.ndarray) -> Outputs:
-        windows = windows[:, :, :15]
-        return Outputs(
-            *self._session.run(Outputs._fields, {"windows": windows, "vectors": vectors})
-        )
+        inputs = {"windows": windows[:, :, BODY], "vectors": vectors}
+        if self._hands and windows.shape[2] > BODY.stop:
+            (inputs["hands"],) = self._hands.run(None, {"windows": windows[:, -HAND_FRAMES:]})
+        elif self._hands:
+            inputs["hands"] = np.zeros((len(windows), self._hands_width), np.float32)
+        return Outputs(*self._session.run(Outputs._fields, inputs))
 
 
 class AutoBackend:

@@ -1,10 +1,12 @@
 """Frees a window of position, heading and body size. The root's motion and gravity stay."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from ros2_skaa.skeleton.layouts import BODY15
+from ros2_skaa.skeleton.layouts import BODY15, Layout
 
 # An adult's bones in metres, by the joint that ends them. The head varies too much by tracker.
 _ADULT_BONES = {"neck": 0.48, "shoulder": 0.17, "elbow": 0.28, "wrist": 0.25, "knee": 0.43}
@@ -12,13 +14,13 @@ _TORSO = ("neck", "left_shoulder", "right_shoulder")
 _REACH = 10.0  # metres from the body past which a joint can only be a tracking fault
 
 
-def difference_rows(pairs: list[tuple[str, str | None]]) -> Tensor:
-    """[pairs, 15]: multiplies joints into the vector to each first joint from its second."""
-    rows = torch.zeros(len(pairs), len(BODY15.joints))
+def difference_rows(pairs: Sequence[tuple[str, str | None]], layout: Layout = BODY15) -> Tensor:
+    """[pairs, joints]: multiplies joints into the vector to each first joint from its second."""
+    rows = torch.zeros(len(pairs), len(layout.joints))
     for row, (tip, base) in zip(rows, pairs, strict=True):
-        row[BODY15.index(tip)] = 1.0
+        row[layout.index(tip)] = 1.0
         if base is not None:
-            row[BODY15.index(base)] = -1.0
+            row[layout.index(base)] = -1.0
     return rows
 
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 import torch
@@ -10,6 +11,7 @@ from torch import Tensor
 from ros2_skaa.model.folder import ModelFolder
 from ros2_skaa.model.network import Network, load_network
 from ros2_skaa.model.outputs import Outputs
+from ros2_skaa.skeleton.layouts import layout_named
 
 # A graph's shapes are fixed, so a batch is padded to the next of these, or a further power of 4.
 _READY_PEOPLE = (4, 16, 64)
@@ -25,21 +27,23 @@ class CudaBackend:
     def __init__(self, model: ModelFolder, device: str = "cuda") -> None:
         self.device = device
         self._network = load_network(model).to(device).requires_grad_(False)
-        self._batches: dict[tuple[int, int], _FixedBatch] = {}
-        window = np.zeros((1, model.manifest.sampling.frames, 15, 3), np.float32)
+        self._batches: dict[tuple[int, int, int], _FixedBatch] = {}
+        self._joints = len(layout_named(model.manifest.layout).joints)
         vector = next(iter(model.vocabulary.values()))[None]
-        for people in _READY_PEOPLE:
-            for actions in _READY_ACTIONS:
-                self(window.repeat(people, axis=0), vector.repeat(actions, axis=0))
+        for people, actions, joints in product(_READY_PEOPLE, _READY_ACTIONS, {15, self._joints}):
+            windows = np.zeros((people, model.manifest.sampling.frames, joints, 3), np.float32)
+            self(windows, vector.repeat(actions, axis=0))
 
     def __call__(self, windows: np.ndarray, vectors: np.ndarray) -> Outputs:
+        windows = windows[:, :, : self._joints]
         people = _padded(len(windows), _READY_PEOPLE[0])
         actions = _padded(len(vectors), _READY_ACTIONS[0])
+        size = (people, actions, windows.shape[2])
         with _GPU:
-            if (people, actions) not in self._batches:
+            if size not in self._batches:
                 shapes = (people, *windows.shape[1:]), (actions, vectors.shape[1])
-                self._batches[people, actions] = _FixedBatch(self._network, shapes, self.device)
-            rows = self._batches[people, actions].run(windows, vectors)
+                self._batches[size] = _FixedBatch(self._network, shapes, self.device)
+            rows = self._batches[size].run(windows, vectors)
         state = slice(actions, actions + 3)
         return Outputs(rows[:, : len(vectors)], rows[:, state], rows[:, state.stop :])
 

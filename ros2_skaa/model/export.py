@@ -3,6 +3,7 @@
 import json
 import logging
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,11 @@ from torch import Tensor, nn
 from ros2_skaa.atomic import replacing
 from ros2_skaa.errors import InputError
 from ros2_skaa.model import folder
+from ros2_skaa.model.encoders.hands import HandEncoder
 from ros2_skaa.model.manifest import FORMAT_VERSION, Manifest
 from ros2_skaa.model.network import Network
-from ros2_skaa.model.outputs import Outputs
+from ros2_skaa.model.outputs import HAND_FRAMES, Outputs
+from ros2_skaa.skeleton.layouts import BODY, BODY15_HANDS
 
 
 class _TextSide(nn.Module):
@@ -26,6 +29,28 @@ class _TextSide(nn.Module):
 
     def forward(self, text: Tensor) -> Tensor:
         return self.head.action_vectors(text)
+
+
+class _HandSide(nn.Module):
+    def __init__(self, hands: HandEncoder) -> None:
+        super().__init__()
+        self.hands = hands
+
+    def forward(self, windows: Tensor) -> Tensor:
+        summaries = self.hands(windows[:, :, BODY], windows[:, :, BODY.stop :])
+        return summaries.view(-1, 2 * self.hands.width)
+
+
+class _BodySide(nn.Module):
+    """The network after `_HandSide`."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, windows: Tensor, vectors: Tensor, hands: Tensor) -> tuple[Tensor, ...]:
+        framed, each_hand = self.network.body_frame(windows), hands.view(-1, hands.shape[1] // 2)
+        return self.network.answer(self.network.encoder(*framed, each_hand), vectors)
 
 
 def check_replaceable(path: Path) -> None:
@@ -42,9 +67,12 @@ def write_model(
     manifest: Manifest,
     vocabulary: dict[str, np.ndarray],
     topics: np.ndarray,
-    sample: np.ndarray | None = None,
+    extras: Mapping[str, bytes] | None = None,
 ) -> None:
-    """`vocabulary` maps each text that needs no text model later to its action vector."""
+    """`vocabulary` maps each text that needs no text model later to its action vector.
+
+    `extras` are the optional files that are not made from the network, by name.
+    """
     check_replaceable(path)
     network = network.cpu().eval()
     vectors = torch.from_numpy(np.stack(list(vocabulary.values())))
@@ -52,14 +80,19 @@ def write_model(
     windows = torch.zeros(2, manifest.sampling.frames, 15, 3)
     inputs = {"windows": windows, "vectors": vectors[:1].repeat(3, 1)}
     stored = {"vocabulary": vectors.half().numpy(), "topics": topics.astype(np.float16)}
-    if sample is not None:
-        stored["sample"] = sample.astype(np.float16)
     files = {
+        **(extras or {}),
         folder.WEIGHTS: safetensors.torch.save(network.state_dict()),
-        folder.MOTION_GRAPH: graph_of(network, inputs, Outputs._fields),
         folder.VOCABULARY: json.dumps(list(vocabulary), indent=0).encode(),
         folder.VECTORS: safetensors.numpy.save(stored),
     }
+    if network.hands is None:
+        files[folder.MOTION_GRAPH] = graph_of(network, inputs, Outputs._fields)
+    else:
+        inputs["hands"] = torch.zeros(2, 2 * network.hands.width)
+        files[folder.MOTION_GRAPH] = graph_of(_BodySide(network).eval(), inputs, Outputs._fields)
+        newest = {"windows": torch.zeros(2, HAND_FRAMES, len(BODY15_HANDS.joints), 3)}
+        files[folder.HANDS_GRAPH] = graph_of(_HandSide(network.hands).eval(), newest, ("hands",))
     if manifest.architecture.reads_text:
         text = {"text": torch.zeros(2, manifest.text_width)}
         files[folder.TEXT_GRAPH] = graph_of(_TextSide(network).eval(), text, ("vectors",))
@@ -79,6 +112,7 @@ def write_files(path: Path, manifest: Manifest, files: dict[str, bytes]) -> None
 
 def graph_of(module: nn.Module, inputs: dict[str, Tensor], outputs: tuple[str, ...]) -> bytes:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    rows, actions = torch.export.Dim("rows"), torch.export.Dim("actions")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)
         program = torch.onnx.export(
@@ -86,7 +120,7 @@ def graph_of(module: nn.Module, inputs: dict[str, Tensor], outputs: tuple[str, .
             tuple(inputs.values()),
             input_names=list(inputs),
             output_names=list(outputs),
-            dynamic_shapes=[{0: torch.export.Dim(f"{name}_count")} for name in inputs],
+            dynamic_shapes=[{0: actions if name == "vectors" else rows} for name in inputs],
             opset_version=18,
             dynamo=True,
             verbose=False,

@@ -18,6 +18,7 @@ class Strict(BaseModel):
 class Architecture(Strict):
     encoder: Literal["mirror_mlp", "kinetic_cnn", "gcn_transformer"] = "mirror_mlp"
     encoder_options: dict[str, Any] = {}
+    hands: bool = False
     head: Literal["contrastive", "mutual_information", "closed_set"] = "contrastive"
     head_options: dict[str, Any] = {}
     text_model: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -65,6 +66,7 @@ class Manifest(Strict):
     decision: Decision = Decision()
     default_actions: list[str]
     trained_actions: list[str]  # names that recordings in the training data were labelled with
+    hand_actions: list[str] = []  # names that never start without a seen hand
     text_width: int  # of the text model's embeddings; for a closed set, the number of classes
     training_data: list[Source]
     files: dict[str, str] = {}  # file name -> SHA-256

@@ -4,14 +4,14 @@ import numpy as np
 import torch
 
 from ros2_skaa.model.folder import ModelFolder
-from ros2_skaa.model.network import load_network
+from ros2_skaa.model.network import Network, load_network
 from ros2_skaa.model.outputs import Outputs
 
 
 class TorchBackend:
-    def __init__(self, model: ModelFolder, device: str) -> None:
+    def __init__(self, model: ModelFolder | Network, device: str) -> None:
         self.device = device
-        self._network = load_network(model).to(device)
+        self._network = (model if isinstance(model, Network) else load_network(model)).to(device)
 
     @torch.inference_mode()
     def __call__(self, windows: np.ndarray, vectors: np.ndarray) -> Outputs:

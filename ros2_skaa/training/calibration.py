@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 
 from ros2_skaa.model.manifest import Calibration
 from ros2_skaa.model.network import Network
+from ros2_skaa.model.outputs import ACTING
 from ros2_skaa.training.batches import WINDOWS_PER_EPISODE, Batch
 from ros2_skaa.training.script import NONE
 
@@ -20,11 +21,13 @@ _UNLISTED = 0.5  # the share of the time that what a person does is not on the l
 def calibrate(network: Network, batches: list[Batch], start: Calibration) -> Calibration:
     """Only the scales are fitted. The biases hold the priors, which a batch does not show."""
     acting, truth, right, wrong = [], [], [], []
-    for batch in batches:
-        texts = network.head.action_vectors(torch.from_numpy(batch["texts"]))
-        outputs = network(torch.from_numpy(batch["windows"]), texts[batch["action"]].mean(1))
+    for drawn in batches:
+        texts = network.head.action_vectors(drawn["texts"])
+        encoded = network.encode(drawn["windows"], drawn.get("hands"))
+        outputs = network.answer(encoded, texts[drawn["action"]].mean(1))
+        batch = {name: values.numpy() for name, values in drawn.items()}
         logits, state, _ = (output.numpy() for output in outputs)
-        acting.append(state[:, 0])
+        acting.append(state[:, ACTING])
         truth.append(batch["acting"])
         own = np.arange(len(logits)) // WINDOWS_PER_EPISODE
         weights = batch["negative_weights"][own]

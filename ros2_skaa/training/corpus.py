@@ -1,67 +1,97 @@
-"""Episodes as arrays: where their motion is, how often to draw each, and what is true of it."""
+"""Episodes as tensors: where their motion is, how often to draw each, and what is true of it."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from ros2_skaa.data.captions.facts import facts_of
 from ros2_skaa.data.captions.words import caption_wordings
 from ros2_skaa.data.episodes import Episode
-from ros2_skaa.training.material import Pool
-from ros2_skaa.training.motion_bank import MotionBank
+from ros2_skaa.skeleton.convert import with_hands
+from ros2_skaa.stream.sampling import interpolate
+from ros2_skaa.training.motion_bank import Dice, MotionBank, Tables
+
+GENERATED = "generated"  # a domain
 
 _AFTERMATH_WEIGHT = 0.25  # beside the action that it follows
 _LONGEST_IDLE = 20.0  # seconds past which an idle stretch counts for no more
 _CAPTION_FRAMES = 40
 _CAPTION_SECONDS = 4.0  # of a longer action, captions describe the beginning
-_CHUNK = 1024
+_CHUNK = 512
 
 
-class Corpus:
+@dataclass(frozen=True)
+class Pool:
+    """The episodes of one source."""
+
+    episodes: list[Episode]
+    share: float
+    domain: str
+
+    @cached_property
+    def facts(self) -> tuple[np.ndarray, np.ndarray]:
+        """[episode, as it is or mirrored, fact of `caption_wordings`], and which are captioned."""
+        facts = np.zeros((len(self.episodes), 2, len(caption_wordings())), bool)
+        captioned = np.zeros(len(self.episodes), bool)
+        alike: dict[tuple[int, tuple[float, float]], list[int]] = {}
+        for row, episode in enumerate(self.episodes):
+            if episode.span is not None:
+                alike.setdefault((id(episode.track), episode.span), []).append(row)
+        groups = list(alike.values())
+        for first in range(0, len(groups), _CHUNK):
+            stretches = [
+                (rows, *_stretch(self.episodes[rows[0]])) for rows in groups[first:][:_CHUNK]
+            ]
+            whole = [stretch for stretch in stretches if np.isfinite(stretch[1][:, :15]).all()]
+            if whole:
+                row_groups, joints, seconds = zip(*whole, strict=True)
+                sides = facts_of(np.stack(joints), np.array(seconds))
+                table = np.array([[side[fact] for fact in caption_wordings()] for side in sides])
+                for rows, truths in zip(row_groups, table.transpose(2, 0, 1), strict=True):
+                    facts[rows], captioned[rows] = truths, True
+        return facts, captioned
+
+
+class Corpus(Tables):
     def __init__(self, pools: Sequence[Pool], idle_share: float, with_captions: bool) -> None:
+        super().__init__()
         self.episodes = episodes = [episode for pool in pools for episode in pool.episodes]
         self.domains = [pool.domain for pool in pools for _ in pool.episodes]
         tracks = {id(episode.track): episode.track for episode in episodes}
         numbers = {key: number for number, key in enumerate(tracks)}
         self.bank = MotionBank(list(tracks.values()))
-        self.track = np.array([numbers[id(episode.track)] for episode in episodes])
-        self.first = np.array([episode.first for episode in episodes])
-        self.last = np.array([episode.last for episode in episodes])
-        self.acting = np.array([episode.acting for episode in episodes], np.float32)
-        self.span = np.array([episode.span or (np.nan, np.nan) for episode in episodes])
-        self.timed = np.array([episode.timed for episode in episodes])
         weights = [pool.share * _weights(pool.episodes, idle_share) for pool in pools]
-        self._cumulative = np.cumsum(np.concatenate(weights))
-        # [episode, as it is or mirrored, fact], in the order of `caption_wordings`
-        self.facts = np.zeros((len(episodes), 2, len(caption_wordings()) * with_captions), bool)
-        self.captioned = np.zeros(len(episodes), bool)
+        facts, captioned = np.zeros((len(episodes), 2, 0), bool), np.zeros(len(episodes), bool)
         if with_captions:
-            self._compute_facts()
-
-    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        return self._cumulative.searchsorted(rng.random(count) * self._cumulative[-1])
-
-    def _compute_facts(self) -> None:
-        spanned = np.flatnonzero(~np.isnan(self.span[:, 0]))
-        keys = np.column_stack([self.track, self.span])[spanned]
-        _, distinct, copies = np.unique(keys, axis=0, return_index=True, return_inverse=True)
-        for rows in np.array_split(spanned[distinct], len(distinct) // _CHUNK + 1):
-            start, end = self.span[rows].T
-            seconds = np.minimum(end - start, _CAPTION_SECONDS)
-            times = start[:, None] + seconds[:, None] * np.linspace(0, 1, _CAPTION_FRAMES)
-            joints = self.bank.poses(self.track[rows], times)
-            whole = np.isfinite(joints).all(axis=(1, 2, 3))
-            self.captioned[rows] = whole
-            if not whole.any():
-                continue
-            for side, facts in enumerate(facts_of(joints[whole], seconds[whole])):
-                self.facts[rows[whole], side] = np.stack([facts[f] for f in caption_wordings()], 1)
-        originals = spanned[distinct][copies.ravel()]
-        self.facts[spanned], self.captioned[spanned] = (
-            self.facts[originals],
-            self.captioned[originals],
+            facts, captioned = (np.concatenate([p.facts[part] for p in pools]) for part in (0, 1))
+        self.keep(
+            track=np.array([numbers[id(episode.track)] for episode in episodes]),
+            first=np.array([episode.first for episode in episodes], float),
+            last=np.array([episode.last for episode in episodes], float),
+            acting=np.array([episode.acting for episode in episodes], np.float32),
+            span=np.array([episode.span or (np.nan, np.nan) for episode in episodes], float),
+            timed=np.array([episode.timed for episode in episodes]),
+            ordinary=np.array([episode.ordinary for episode in episodes]),
+            cumulative=np.cumsum(np.concatenate(weights)),
+            facts=facts,
+            captioned=captioned,
         )
+
+    def draw(self, count: int, dice: Dice) -> Tensor:
+        return torch.searchsorted(self.cumulative, dice.uniform(count) * self.cumulative[-1])
+
+
+def _stretch(episode: Episode) -> tuple[np.ndarray, float]:
+    assert episode.span is not None
+    (start, end), track = episode.span, episode.track
+    seconds = min(end - start, _CAPTION_SECONDS)
+    times = np.linspace(start, start + seconds, _CAPTION_FRAMES)
+    return with_hands(interpolate(track.stamps, track.joints, times)), seconds
 
 
 def _weights(episodes: Sequence[Episode], idle_share: float) -> np.ndarray:

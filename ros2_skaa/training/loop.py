@@ -174,7 +174,8 @@ class _Run:
         if self.settings.clip_norm:
             self.scaler.unscale_(self.optimizer)
             nn.utils.clip_grad_norm_(self.objective.parameters(), self.settings.clip_norm)
-        self.scaler.step(self.optimizer)
+        with _products_in(self.half):
+            self.scaler.step(self.optimizer)
         self.scaler.update()
         self.progress.step += 1
         return losses
@@ -259,6 +260,17 @@ def _curves(
                 writer.add_scalar(f"{section}/{name}", value, step)
 
         yield log
+
+
+@contextmanager
+def _products_in(half: torch.dtype | None) -> Iterator[None]:
+    """SOAP's matrix products are a third of a step in float32, and need no such precision."""
+    before = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium" if half == torch.bfloat16 else before)
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(before)
 
 
 @contextmanager

@@ -2,37 +2,54 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import combinations, product
+from dataclasses import dataclass
+from itertools import chain, combinations, product
 
 import numpy as np
+import torch
+from torch import Tensor
 
+from ros2_skaa.data.captions.facts import needs_hands
 from ros2_skaa.data.captions.words import caption_wordings, conjugations, mirror_words
 from ros2_skaa.data.episodes import Meaning
 from ros2_skaa.model.vocabulary import plain
-from ros2_skaa.training.corpus import Corpus
+from ros2_skaa.training.corpus import GENERATED, Corpus
+from ros2_skaa.training.motion_bank import Dice, Tables
 from ros2_skaa.training.text_cache import cached_embeddings
 
 NONE = -1
 _SYNONYMS = 0.85  # the cosine between two names from which neither is a negative for the other
 
 
-class Choices:
+class Choices(Tables):
     """Rows of text numbers, of any lengths, to draw one from each."""
 
     def __init__(self, rows: Sequence[Sequence[int]]) -> None:
-        self._counts = np.array([len(row) for row in rows], int)
-        self._starts = np.cumsum(self._counts) - self._counts
-        self._values = np.array([*(value for row in rows for value in row), NONE], int)
+        super().__init__()
+        counts = np.array([len(row) for row in rows], int)
+        numbers = np.array([*(number for row in rows for number in row), NONE], int)
+        self.keep(counts=counts, starts=np.cumsum(counts) - counts, numbers=numbers)
 
     def __len__(self) -> int:
-        return len(self._counts)
+        return len(self.counts)
 
-    def draw(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        offsets = (rng.random(len(rows)) * self._counts[rows]).astype(int)
-        return np.where(self._counts[rows] > 0, self._values[self._starts[rows] + offsets], NONE)
+    def draw(self, rows: Tensor, dice: Dice) -> Tensor:
+        drawn = self.numbers[self.starts[rows] + dice.below(self.counts[rows], len(rows))]
+        return torch.where(self.counts[rows] > 0, drawn, NONE)
 
 
-class Script:
+@dataclass(frozen=True)
+class Wording:
+    """The words that are trained on beside the episodes' own."""
+
+    unperformed: Sequence[Meaning] = ()  # of actions whose motion is left out
+    paraphrases: Sequence[Sequence[str]] = ()  # pairs that people wrote of one motion
+    listed: Sequence[str] = ()  # the default list
+    signals: Sequence[str] = ()
+    alarms: Sequence[str] = ()
+
+
+class Script(Tables):
     """With no text model, `classes` are the only texts, and their embeddings are one-hot."""
 
     def __init__(
@@ -40,38 +57,50 @@ class Script:
         corpus: Corpus,
         text_model: str | None,
         classes: Sequence[str],
-        words_only: Sequence[Meaning] = (),
+        wording: Wording | None = None,
     ) -> None:
+        super().__init__()
+        wording, meanings = wording or Wording(), [episode.meaning for episode in corpus.episodes]
         self._reads_text = text_model is not None
         self.numbers = {plain(name): number for number, name in enumerate(classes)}
         concepts: dict[tuple[str, ...], int] = {(): 0}
-        for episode in corpus.episodes:
-            concepts.setdefault(episode.meaning.names, len(concepts))
-        self.concept = np.array([concepts[episode.meaning.names] for episode in corpus.episodes])
-        self.domain = np.unique(corpus.domains, return_inverse=True)[1]
+        for meaning in meanings:
+            concepts.setdefault(meaning.names, len(concepts))
+        facts = list(caption_wordings())[: corpus.facts.shape[2]]
         self.names = Choices([self._number_names(names) for names in concepts])
-        self.description = np.array([self._number(e.meaning.description) for e in corpus.episodes])
-        self.sided_name = np.array([self._number(text) for text in _sided_names(corpus)])
-        wordings = list(caption_wordings().values())[: corpus.facts.shape[2]]
-        self.captions = Choices([list(map(self._number, texts)) for texts in wordings])
-        self.unperformed_names = Choices([self._number_names(m.names) for m in words_only])
-        self.unperformed_descriptions = np.array(
-            [self._number(m.description) for m in words_only], int
+        self.captions = Choices([self._numbered(caption_wordings()[f]).tolist() for f in facts])
+        self.unperformed_names = Choices([self._number_names(m.names) for m in wording.unperformed])
+        self.keep(
+            concept=np.array([concepts[meaning.names] for meaning in meanings]),
+            domain=np.unique(corpus.domains, return_inverse=True)[1],
+            is_generated=np.array(corpus.domains) == GENERATED,
+            is_written=np.array([meaning.is_written for meaning in meanings]),
+            description=self._numbered(meaning.description for meaning in meanings),
+            sided_name=self._numbered(_sided_names(corpus)),
+            hand_facts=np.array(list(map(needs_hands, facts)), bool),
+            unperformed_descriptions=self._numbered(m.description for m in wording.unperformed),
+            paraphrases=self._numbered(chain(*wording.paraphrases)).reshape(-1, 2),
+            listed=self._numbered(wording.listed),
         )
 
         own = list(self.numbers)
-        mirrored = [self._number(mirror_words(text)) for text in own]
+        images = [self._number(mirror_words(text)) for text in own]
         # A closed set that has a class but not its mirror image gets no text for the image.
-        self.mirrored = np.array([*mirrored, *range(len(own), len(self.numbers)), NONE], int)
-        for number, image in enumerate(mirrored):
-            self.mirrored[image] = number if image != NONE else NONE
+        mirrored = np.array([*images, *range(len(own), len(self.numbers)), NONE], int)
+        for number, image in enumerate(images):
+            mirrored[image] = number if image != NONE else NONE
         if text_model is None:
-            self.embeddings = np.eye(len(self.numbers), dtype=np.float32)
+            embeddings = np.eye(len(self.numbers), dtype=np.float32)
         else:
-            self.embeddings = cached_embeddings(text_model, list(self.numbers))
-        self.related = self._related(list(concepts))
+            embeddings = cached_embeddings(text_model, list(self.numbers))
+        related = self._related(list(concepts), embeddings)
+        self.keep(mirrored=mirrored, embeddings=embeddings, related=related)
+        self.keep(**_standing_on_the_list(list(concepts), related, wording))
         self.known_names = [plain(name) for names in concepts for name in names]
-        self.known_names += [plain(name) for meaning in words_only for name in meaning.names]
+        self.known_names += [plain(name) for m in wording.unperformed for name in m.names]
+
+    def _numbered(self, texts: Iterable[str]) -> np.ndarray:
+        return np.array([self._number(text) for text in texts], int)
 
     def _number(self, text: str) -> int:
         if text and self._reads_text:
@@ -82,14 +111,14 @@ class Script:
         forms = (form for name in names for form in (name, *conjugations(name)))
         return [number for number in map(self._number, forms) if number != NONE]
 
-    def _related(self, concepts: list[tuple[str, ...]]) -> np.ndarray:
+    def _related(self, concepts: list[tuple[str, ...]], embeddings: np.ndarray) -> np.ndarray:
         """[concept, concept]: whether the second's names may be true of the first's motion.
 
         The nameless concept is first.
         """
         owners = np.array([index for index, names in enumerate(concepts) for _ in names], int)
         numbers = np.array([self._number(name) for names in concepts for name in names], int)
-        owners, vectors = owners[numbers != NONE], self.embeddings[numbers[numbers != NONE]]
+        owners, vectors = owners[numbers != NONE], embeddings[numbers[numbers != NONE]]
         first, second = np.nonzero(vectors @ vectors.T > _SYNONYMS)
         related = np.zeros((len(concepts), len(concepts)), bool)
         related[owners[first], owners[second]] = True
@@ -97,6 +126,26 @@ class Script:
             for special, general in _kinds(concepts):
                 related[special, general] = True
         return related
+
+
+def _standing_on_the_list(
+    concepts: list[tuple[str, ...]], related: np.ndarray, wording: Wording
+) -> dict[str, np.ndarray]:
+    """[concept, listed action] tables. Listed actions and signals are never each other."""
+
+    def table(names_of: Iterable[Sequence[str]], wanted: Sequence[str]) -> np.ndarray:
+        return np.array([[plain(name) in names for name in wanted] for names in names_of], bool)
+
+    is_listed_as = table(concepts, wording.listed)
+    is_signal = table(concepts, wording.signals).any(axis=1)
+    is_close = related.astype(np.float32) @ table((c[:1] for c in concepts), wording.listed) > 0
+    is_close[is_signal | is_listed_as.any(axis=1)] = False
+    return {
+        "is_signal": is_signal,
+        "is_listed_as": is_listed_as,
+        "may_be_listed_as": is_listed_as | is_close,
+        "is_deliberate": table([[*wording.signals, *wording.alarms]], wording.listed)[0],
+    }
 
 
 def _kinds(concepts: list[tuple[str, ...]]) -> Iterable[tuple[int, int]]:
@@ -114,7 +163,7 @@ def _sided_names(corpus: Corpus) -> Iterable[str]:
     """Such as "wave with the left hand", where the facts show which limb does the action."""
     columns = {fact: column for column, fact in enumerate(caption_wordings())}
     for episode, facts, captioned in zip(
-        corpus.episodes, corpus.facts[:, 0], corpus.captioned, strict=True
+        corpus.episodes, corpus.facts[:, 0].numpy(), corpus.captioned.tolist(), strict=True
     ):
         name = episode.meaning.names[0] if episode.meaning.names else ""
         limb = ""

@@ -9,6 +9,7 @@ from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.training.recipe import Augmentation
 
 _PELVIS, _NECK = BODY15.index("pelvis"), BODY15.index("neck")
+_WRISTS = [BODY15.index("left_wrist"), BODY15.index("right_wrist")]
 
 
 def _by_part(default: float, **values: float) -> Tensor:
@@ -121,3 +122,38 @@ class SensorEffects(nn.Module):
         )
         confused = uniform(1, 15) * (0.5 + uniform(frames, 1)) < 2 * chance * confusion
         return covered | flickers | lost | confused
+
+
+class HandEffects(nn.Module):
+    """A camera finds a hand only when it is raised, near and sharp, and then guesses its depth."""
+
+    def __init__(self, settings: Augmentation) -> None:
+        super().__init__()
+        self._settings = settings
+
+    def forward(self, hands: Tensor, windows: Tensor) -> Tensor:
+        """[B, F, 42, 3] from their roots, in the newest frames of `windows`."""
+        count, frames = hands.shape[:2]
+
+        def uniform(*shape: int) -> Tensor:
+            return hands.new_empty(count, *shape).uniform_()
+
+        def normal(*shape: int) -> Tensor:
+            return hands.new_empty(count, *shape).normal_()
+
+        roughness = self._settings.hand_noise * (0.7 * normal(1, 1, 1, 1)).exp().clamp(max=3)
+        # Small random linear maps turn, stretch and shear a hand at once.
+        warps = 0.11 * normal(1, 2, 3, 3) + 0.05 * roughness * normal(frames, 2, 3, 3)
+        points = hands.view(count, frames, 2, -1, 3)
+        points = points + points @ warps + 0.003 * normal(1, 2, points.shape[3], 3)
+        # Errors that differ by landmark are shared between the two hands, to draw half as many.
+        points = points + 0.003 * roughness * normal(frames, 1, points.shape[3], 3)
+
+        body = windows[:, -frames:]
+        heights = body[:, :, _WRISTS, 2] - body[:, :, _NECK, None, 2]
+        hangs = (heights < 0.15 * uniform(1, 1) - 0.48) & (uniform(1, 1) < 0.8)
+        flickers = uniform(frames, 2) < (1.6 * uniform(1, 2) - 0.8)
+        comes_late = uniform(frames, 1).sort(1).values < 3 * uniform(1, 1) - 2.1
+        absent = (uniform(1, 1) < self._settings.handless) | body[:, :, _WRISTS, 0].isnan()
+        missing = absent | hangs | flickers | comes_late
+        return points.masked_fill(missing[..., None, None], math.nan).view_as(hands)

@@ -1,6 +1,7 @@
 """From a recipe to a model folder."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,20 +10,22 @@ from scipy.cluster.vq import kmeans2
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.export import check_replaceable, write_model
+from ros2_skaa.model.folder import BACKGROUND, FORECAST, ModelFolder, read_model
 from ros2_skaa.model.manifest import Manifest
-from ros2_skaa.model.network import Network
-from ros2_skaa.model.offsets import SAMPLE_SIZE
+from ros2_skaa.model.network import Network, load_network
+from ros2_skaa.model.torch_backend import TorchBackend
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.stream.action_list import check_names
-from ros2_skaa.training.batches import WINDOWS_PER_EPISODE, Batch, Batcher
+from ros2_skaa.training.background import background_of
+from ros2_skaa.training.batches import Batch, Batcher
 from ros2_skaa.training.calibration import calibrate
-from ros2_skaa.training.corpus import Corpus
-from ros2_skaa.training.hardware import to_device
+from ros2_skaa.training.corpus import Corpus, Pool
+from ros2_skaa.training.hardware import join_workers, to_device
 from ros2_skaa.training.loop import fit
-from ros2_skaa.training.material import Material, Pool, gather
+from ros2_skaa.training.material import Material, gather
 from ros2_skaa.training.objective import StreamObjective
 from ros2_skaa.training.recipe import Recipe
-from ros2_skaa.training.script import Script
+from ros2_skaa.training.script import Script, Wording
 
 _VALIDATION_BATCHES = 16
 _TOPICS = 192
@@ -32,8 +35,7 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
     """Train, or resume, and return the model folder. `material` replaces the recipe's sources."""
     target = recipe.output / "model"
     check_replaceable(target)
-    if recipe.level_words and recipe.architecture.head != "contrastive":
-        raise InputError("level_words needs the contrastive head")
+    start = _starting_model(recipe)
     material = material or gather(recipe)
     if not material.training:
         raise InputError("there is nothing to train on: name `sets` or `generated`")
@@ -42,16 +44,20 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
     classes = list(dict.fromkeys(map(plain, [*sorted(material.classes), *defaults])))
     if not classes:
         raise InputError("no recorded action is labelled, so set `default_actions`")
+    device = join_workers(recipe.loop.device).device
     batcher = _batcher(recipe, material, material.training, classes)
     held_out: list[Batch] = []
     if material.validation:
-        checker = _batcher(recipe, material, material.validation, classes)
+        checker = _batcher(recipe, replace(material, paraphrases=[]), material.validation, classes)
         rng = np.random.default_rng(0)
         held_out = [checker.draw(recipe.batch, rng) for _ in range(_VALIDATION_BATCHES)]
 
     torch.manual_seed(recipe.loop.seed)
-    embeddings = batcher.script.embeddings
+    embeddings = batcher.script.embeddings.numpy()
     network = Network(recipe.architecture, recipe.sampling.frames, embeddings.shape[1])
+    if start:
+        network.load_state_dict(load_network(start).state_dict())
+    batcher.to(device)
     objective = StreamObjective(network, recipe)
 
     def make_batch(step: int, rank: int, world_size: int) -> Batch:
@@ -59,14 +65,13 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
         return batcher.draw(max(recipe.batch // world_size, 4), rng)
 
     def validate() -> dict[str, float]:
-        device = next(network.parameters()).device
         losses = [objective(to_device(batch, device)) for batch in held_out]
         return {
             name: float(np.mean([loss[name].item() for loss in losses if name in loss]))
             for name in losses[0]
         }
 
-    after_training = {"calibration", "decision", "level_words"}
+    after_training = {"calibration", "decision", "background", "forecast", "hand_actions"}
     identity = recipe.model_dump(
         mode="json", exclude={"loop", "output", "data_root", *after_training}
     )
@@ -74,7 +79,9 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
         objective, make_batch, recipe.loop, recipe.output, validate if held_out else None, identity
     ):
         network.cpu()
+        inherited = start.manifest.training_data if start else []
         manifest = Manifest(
+            layout="body15_hands" if recipe.architecture.hands else "body15",
             architecture=recipe.architecture,
             sampling=recipe.sampling,
             calibration=calibrate(network, held_out, recipe.calibration)
@@ -83,17 +90,34 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
             decision=recipe.decision,
             default_actions=defaults,
             trained_actions=sorted(set(map(plain, material.classes))),
+            hand_actions=recipe.hand_actions,
             text_width=embeddings.shape[1],
-            training_data=material.credits,
+            training_data=list(dict.fromkeys([*material.credits, *inherited])),
         )
         numbers = batcher.script.numbers
         stored = [name for name in [*classes, *batcher.script.known_names] if name in numbers]
         texts = torch.from_numpy(embeddings[[numbers[name] for name in stored]])
         vectors = network.head.action_vectors(texts).detach().numpy()
         vocabulary = dict(zip(stored, vectors, strict=True))
-        sample = _sample(network, batcher) if recipe.level_words else None
-        write_model(target, network, manifest, vocabulary, _topics(embeddings), sample)
+        extras = {}
+        if recipe.background:
+            extras[BACKGROUND] = background_of(TorchBackend(network, "cpu"), manifest, material)
+        if start and FORECAST in start.files:
+            extras[FORECAST] = start.files[FORECAST]
+        write_model(target, network, manifest, vocabulary, _topics(embeddings), extras)
     return target
+
+
+def _starting_model(recipe: Recipe) -> ModelFolder | None:
+    if recipe.start_from is None:
+        return None
+    model = read_model(recipe.start_from)
+    if (model.manifest.architecture, model.manifest.sampling) != (
+        recipe.architecture,
+        recipe.sampling,
+    ):
+        raise InputError(f"start_from: {recipe.start_from} has another architecture or sampling")
+    return model
 
 
 def _batcher(recipe: Recipe, material: Material, pools: list[Pool], classes: list[str]) -> Batcher:
@@ -102,22 +126,14 @@ def _batcher(recipe: Recipe, material: Material, pools: list[Pool], classes: lis
     corpus = Corpus(
         pools, recipe.idle_share, architecture.reads_text and recipe.losses.captions > 0
     )
-    script = Script(corpus, text_model, classes, material.words_only)
+    listed = (recipe.default_actions or []) if recipe.losses.listed else []
+    wording = Wording(
+        material.words_only, material.paraphrases, listed, recipe.signals, recipe.alarms
+    )
+    script = Script(corpus, text_model, classes, wording)
     return Batcher(
         corpus, script, recipe.sampling, recipe.augmentation, recipe.losses.foreign_names
     )
-
-
-@torch.no_grad()
-def _sample(network: Network, batcher: Batcher) -> np.ndarray:
-    """Windows of acting people, each from another episode."""
-    rng, windows = np.random.default_rng(0), list[np.ndarray]()
-    while len(windows) < SAMPLE_SIZE:
-        batch = batcher.draw(SAMPLE_SIZE, rng)
-        drawn, acting = (batch[key][::WINDOWS_PER_EPISODE] for key in ("windows", "acting"))
-        windows.extend(drawn[acting == 1])
-    encoded = network.encode(torch.from_numpy(np.stack(windows[:SAMPLE_SIZE])))
-    return network.head.linear_form(encoded).numpy()
 
 
 def _topics(embeddings: np.ndarray) -> np.ndarray:

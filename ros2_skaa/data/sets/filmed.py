@@ -60,7 +60,7 @@ def signal_videos(folder: Path) -> Iterator[Video]:
 
 
 def fall_videos(folder: Path) -> Iterator[Video]:
-    """GMDCSA24's, from `falls` and from `videos` beside it, and UR Fall's, whose subject is "ur"."""
+    """GMDCSA24's, from `falls` and from `videos` beside it, and UR Fall's as subject "ur"."""
     for place in (folder, folder.with_name("videos")):
         with (place / "labels.csv").open(newline="", encoding="utf-8-sig") as file:
             for row in csv.DictReader(file):

@@ -36,7 +36,6 @@ class MirrorMlp(nn.Module):
     rows: Tensor
     axis_rows: Tensor
     changes: Tensor
-    feature_order: Tensor
 
     def __init__(
         self,
@@ -47,6 +46,7 @@ class MirrorMlp(nn.Module):
         half_width: int = 256,
         width: int = 384,
         dropout: float = 0.1,
+        hand_width: int = 0,
     ) -> None:
         super().__init__()
         self.width = width
@@ -57,43 +57,40 @@ class MirrorMlp(nn.Module):
         flip_y = torch.tensor([[1.0, 1, 1], [1, -1, 1]])[..., None, None]
         changes = torch.eye(frames) - torch.eye(frames).roll(1, dims=1)
         changes[:, 0] = 0
-        # The stored weights have each vector's x, y and z together; the features come by axis.
-        order = torch.arange(9 * count)
-        order[: 6 * count] = order[: 6 * count].view(2, count, 3).mT.flatten()
-        constants = {
-            "rows": rows,
-            "axis_rows": rows * gain * flip_y,
-            "changes": changes,
-            "feature_order": order,
-        }
+        constants = {"rows": rows, "axis_rows": rows * gain * flip_y, "changes": changes}
         for name, value in constants.items():
             self.register_buffer(name, value, persistent=False)
 
         patches = frames // _PATCH
-        self.frame = nn.Linear(9 * count, frame_width, bias=False)
+        self.per_frame = nn.Linear(9 * count, frame_width, bias=False)
         self.age = nn.Parameter(torch.zeros(frames, 1, frame_width))
         self.patch = nn.Linear(_PATCH * frame_width, patch_width)
         self.body_half = nn.Sequential(
             nn.Linear((patches + 1) * patch_width, half_width), nn.LayerNorm(half_width), nn.ReLU()
         )
+        if hand_width:
+            self.hand = nn.Linear(hand_width, half_width, bias=False)
         self.join = nn.Sequential(nn.Dropout(dropout), nn.Linear(2 * half_width, width))
         self.refine = nn.Sequential(nn.ReLU(), nn.Linear(width, width))
         self.finish = nn.Sequential(nn.LayerNorm(width), nn.ReLU())
 
-    def forward(self, joints: Tensor, present: Tensor) -> Tensor:
+    def forward(self, joints: Tensor, present: Tensor, hands: Tensor | None = None) -> Tensor:
+        """`hands` is what a `HandEncoder` gives."""
         features = self._features(joints.permute(0, 3, 2, 1)[:, None], present.mT[:, None, None])
-        frames = linear(features.flatten(2, 3).mT, self.frame.weight[:, self.feature_order])
+        frames = self.per_frame(features.flatten(2, 3).mT)
         frames = torch.relu(frames + self.age[:, 0])
         patches = torch.relu(self.patch(frames.view(-1, self.patch.in_features)))
-        body = self.join(self._halves(patches))
+        body = self.join(self._halves(patches, hands))
         return self.finish(body + self.refine(body))
 
-    def _halves(self, patches: Tensor) -> Tensor:
+    def _halves(self, patches: Tensor, hands: Tensor | None) -> Tensor:
         """The layer reads every patch and their mean, which is a share of each patch's weights."""
         layer, norm, activation = self.body_half
         weight = cast(Tensor, layer.weight).unflatten(1, (-1, self.patch.out_features))
         weight = (weight[:, :-1] + weight[:, -1:] / (weight.shape[1] - 1)).flatten(1)
         halves = linear(patches.view(-1, weight.shape[1]), weight, cast(Tensor, layer.bias))
+        if hands is not None:
+            halves = halves + self.hand(hands)
         return activation(norm(halves)).view(-1, 2 * len(weight))
 
     def _features(self, joints: Tensor, present: Tensor) -> Tensor:
