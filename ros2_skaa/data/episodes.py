@@ -170,4 +170,5 @@ def _distance(joints: np.ndarray, pose: np.ndarray) -> np.ndarray:
 
 
 def _hands_are_down(pose: np.ndarray) -> bool:
-    return bool((pose[_WRISTS, 2] - pose[_SHOULDERS, 2] < -0.2).all())
+    """A wrist that is missing is taken to be below the picture."""
+    return not (pose[_WRISTS, 2] - pose[_SHOULDERS, 2] >= -0.2).any()

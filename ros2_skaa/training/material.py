@@ -14,7 +14,7 @@ from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.episodes import Episode, Meaning, lying_as_a_state
 from ros2_skaa.data.generated.hand_shapes import fitted_shapes
 from ros2_skaa.data.generated.scenes import add_hands
-from ros2_skaa.data.recorded_episodes import episodes_of, meaning_of, written_episodes
+from ros2_skaa.data.recorded_episodes import Labelling, episodes_of, meaning_of, written_episodes
 from ros2_skaa.data.sets import SETS, hand_shapes, load_set
 from ros2_skaa.data.signals import bodies_in, held_and_lowered, on_body, rise_of
 from ros2_skaa.errors import InputError
@@ -126,7 +126,8 @@ def _episodes(clip: Clip, recipe: Recipe, source: SetSource) -> Iterator[Episode
                 yield episode
         return
     for variant in _variants(clip, recipe, source, rng):
-        for episode in episodes_of(variant, source.labelling, recipe.is_left_out, reads_text):
+        labelling: Labelling = "timed" if source.held and clip.labels else source.labelling
+        for episode in episodes_of(variant, labelling, recipe.is_left_out, reads_text):
             if source.held and episode.is_aftermath:  # a lowered arm no longer signals
                 episode = Episode(episode.track, episode.first, episode.last, 0.0)
             yield lying_as_a_state(episode) if reads_text else episode

@@ -100,7 +100,7 @@ def read_recipe(path: Path) -> Recipe:
 
 
 def _fields_of(path: Path) -> Any:
-    """`extends` names a recipe beside this one, whose keys hold where this one does not set them."""
+    """`extends` names a recipe beside this one, whose keys hold where this one is silent."""
     fields = yaml.safe_load(path.read_bytes())
     if isinstance(fields, dict) and "extends" in fields:
         return _merged(_fields_of(path.parent / str(fields.pop("extends"))), fields)

@@ -16,7 +16,6 @@ from ros2_skaa.model.network import Network, load_network
 from ros2_skaa.model.torch_backend import TorchBackend
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.stream.action_list import check_names
-from ros2_skaa.training.background import background_of
 from ros2_skaa.training.batches import Batch, Batcher
 from ros2_skaa.training.calibration import calibrate
 from ros2_skaa.training.corpus import Corpus, Pool
@@ -99,9 +98,7 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
         texts = torch.from_numpy(embeddings[[numbers[name] for name in stored]])
         vectors = network.head.action_vectors(texts).detach().numpy()
         vocabulary = dict(zip(stored, vectors, strict=True))
-        extras = {}
-        if recipe.background:
-            extras[BACKGROUND] = background_of(TorchBackend(network, "cpu"), manifest, material)
+        extras: dict[str, bytes] = {}
         if start and FORECAST in start.files:
             extras[FORECAST] = start.files[FORECAST]
         write_model(target, network, manifest, vocabulary, _topics(embeddings), extras)

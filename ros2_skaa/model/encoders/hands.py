@@ -3,6 +3,8 @@
 It is a graph of its own, so that a person without hands costs nothing for them.
 """
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
@@ -15,7 +17,7 @@ _FINGERS = ("thumb", "index", "middle", "ring", "pinky")
 _PLACES = [(joint, "hand_root") for joint in HAND21.joints[1:]]
 _SPANS = [
     *((f"{finger}_tip", f"{finger}_mcp") for finger in _FINGERS),
-    *((f"{one}_tip", f"{other}_tip") for one, other in zip(_FINGERS, _FINGERS[1:], strict=False)),
+    *((f"{one}_tip", f"{other}_tip") for one, other in pairwise(_FINGERS)),
     ("thumb_tip", "middle_pip"),
 ]
 _INDEX, _PINKY = (_PLACES.index((f"{name}_mcp", "hand_root")) for name in ("index", "pinky"))
