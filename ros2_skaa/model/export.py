@@ -115,6 +115,7 @@ def graph_of(module: nn.Module, inputs: dict[str, Tensor], outputs: tuple[str, .
     rows, actions = torch.export.Dim("rows"), torch.export.Dim("actions")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)
+        warnings.filterwarnings("ignore", "# The axis name")  # two inputs share one
         program = torch.onnx.export(
             module,
             tuple(inputs.values()),

@@ -1,7 +1,7 @@
 """From a model and a user's labelled recordings to a model of their actions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -123,7 +123,8 @@ def _own_batcher(takes: Sequence[Take], names: list[str], recipe: Recipe) -> Bat
     idle_share = 1 - acting / sum(episode.last - episode.first for episode in episodes)
     batcher = _batcher([Pool(episodes, 1.0, "own")], names, recipe, min(max(idle_share, 0.2), 0.7))
     # Never mirrored: two signals may differ only in their side, and their names need not say so.
-    return replace(batcher, augmentation=recipe.augmentation.model_copy(update={"mirror": 0.0}))
+    batcher.augmentation = recipe.augmentation.model_copy(update={"mirror": 0.0})
+    return batcher
 
 
 def _episodes(take: Take) -> list[Episode]:

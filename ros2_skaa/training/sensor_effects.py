@@ -143,7 +143,7 @@ class HandEffects(nn.Module):
 
         roughness = self._settings.hand_noise * (0.7 * normal(1, 1, 1, 1)).exp().clamp(max=3)
         # Small random linear maps turn, stretch and shear a hand at once.
-        warps = 0.11 * normal(1, 2, 3, 3) + 0.05 * roughness * normal(frames, 2, 3, 3)
+        warps = 0.15 * normal(1, 2, 3, 3) + 0.05 * roughness * normal(frames, 2, 3, 3)
         points = hands.view(count, frames, 2, -1, 3)
         points = points + points @ warps + 0.003 * normal(1, 2, points.shape[3], 3)
         # Errors that differ by landmark are shared between the two hands, to draw half as many.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from ros2_skaa.data.sets import SETS, jhmdb, load_set
+from ros2_skaa.data.sets import SETS, filmed, jhmdb, load_set
 from ros2_skaa.data.sets.cmu import clean_description
 from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.layouts import BODY15, JHMDB15, KINECT20
@@ -24,6 +24,7 @@ EXPECTED = {
     "msrc12": (90, 12, 15, "throw"),
     "humanact12": (1191, 12, 12, "throw"),
 }
+DAILY_AND_FILMED = ("smartfall", "reactidle", "precog", "film_actions", "signals", "gmdcsa24")
 
 
 def joint(poses, name, layout=BODY15):
@@ -38,7 +39,7 @@ def poses_of(clips, action=None):
 
 
 def test_every_set_is_pinned_here():
-    assert set(SETS) == {*EXPECTED, "jhmdb"}
+    assert set(SETS) == {*EXPECTED, *DAILY_AND_FILMED, "jhmdb"}
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -142,3 +143,24 @@ def test_bad_folders_are_named(tmp_path):
     (tmp_path / "kard/original.tar.xz").write_bytes(b"not an archive")
     with pytest.raises(InputError, match=r"^[^\n]*cannot be read as kard[^\n]*$"):
         load_set("kard", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "clips", "timed"),
+    [("smartfall", 1441, 652), ("reactidle", 22, 0), ("precog", 70, 350), ("film_actions", 795, 0)],
+)
+def test_sets_stored_in_body15_keep_every_timed_label(name, clips, timed, shared_data):
+    read = loaded(name, shared_data)
+    spans = [(at.end - at.start) / np.ptp(c.tracks[0].stamps) for c in read for at in c.labels]
+    assert (len(read), sum(span != 1 for span in spans)) == (clips, timed)
+
+
+def test_the_videos_have_their_people_distances_and_fall_times(shared_data):
+    signals = list(filmed.signal_videos(shared_data / "signals"))
+    assert len(signals) == 270
+    assert {video.kind for video in signals} == set(filmed.SIGNALS)
+    assert {video.distance for video in signals} == {1, 4, 6}
+    falls = {video.path.stem: video for video in filmed.fall_videos(shared_data / "falls")}
+    assert sum(video.kind == "fall" for video in falls.values()) == 27
+    assert sum(video.fall_start is not None for video in falls.values()) == 12
+    assert falls["gmdcsa_s1_fall_15"].fall_start == 1.8

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+import torch
 from scipy.special import expit, softmax
 from scripted import RELEASED
 
@@ -28,7 +29,8 @@ def table(results):
 def batch_probabilities(track, times):
     """By training's window builder and the torch network, where the stream has its own and ONNX."""
     model = read_model(RELEASED)
-    windows = MotionBank([track]).poses(np.zeros(len(times), int), times)
+    first_track = torch.zeros(len(times), dtype=int)
+    windows = MotionBank([track]).poses(first_track, torch.tensor(times)).numpy()
     vectors = np.stack([model.vocabulary[name] for name in model.manifest.default_actions])
     outputs, line = TorchBackend(model, "cpu")(windows, vectors), model.manifest.calibration
     offsets = [offset_for(vector, model.sample) for vector in vectors]

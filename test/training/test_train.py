@@ -94,6 +94,6 @@ def test_augmentation_keeps_missing_joints_missing_and_held_frames_equal():
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.stem)
 def test_a_mistyped_key_in_a_recipe_is_named(path, tmp_path):
     assert read_recipe(path).sets
-    (tmp_path / "typo.yaml").write_text(path.read_text() + "\nbatch_sise: 3\n")
+    (tmp_path / "typo.yaml").write_text(f"extends: {path}\nbatch_sise: 3\n")
     with pytest.raises(InputError, match=r"typo\.yaml: batch_sise"):
         read_recipe(tmp_path / "typo.yaml")
