@@ -17,12 +17,12 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import Backend, Device, open_backend
 from ros2_skaa.model.folder import SHIPPED, ModelFolder, read_model
 from ros2_skaa.model.manifest import SamplingKind
-from ros2_skaa.skeleton.convert import with_hands
 from ros2_skaa.skeleton.recording import RESTART, Scene, Track
 from ros2_skaa.stream.action_list import ActionList
 from ros2_skaa.stream.catalogue import Catalogue, Examples
 from ros2_skaa.stream.decisions import Withheld
 from ros2_skaa.stream.doubts import Doubts
+from ros2_skaa.stream.history import joined
 from ros2_skaa.stream.people import Answer, People, answers_of
 from ros2_skaa.stream.poses import checked_people
 from ros2_skaa.stream.results import Action, Event, Reason, StepResult
@@ -68,8 +68,7 @@ class Anticipator:
         self._backend = backend
         self._sampler = Sampler(chosen)
         self._hands_count_for = self._sampler.hands_horizon if manifest.layout != "body15" else -1
-        smoothing = None if self._sampler.in_groups else manifest.decision.smoothing
-        self._people = People(self.catalogue.current, manifest.calibration, smoothing)
+        self._people = People(model, self.catalogue.current, self._sampler.in_groups)
         self._stepping = threading.Lock()
         self._start_afresh()
 
@@ -141,6 +140,7 @@ class Anticipator:
             actions = self.catalogue.current
             observed = list(starmap(self._observe, checked))
             answers = self._answers(observed, actions)
+            self._people.begin_batch()
             return [self._conclude(frame, answers, actions) for frame in observed]
 
     def reset(self, reason: Reason = "lost", keep_fallen: bool = False) -> list[Event]:
@@ -224,10 +224,7 @@ class Anticipator:
         windows = [frame.windows for frame in observed if frame.windows is not None]
         if not windows:
             return iter(())
-        if len(windows) > 1:
-            is_mixed = len({each.shape[2] for each in windows}) > 1
-            windows = [np.concatenate(list(map(with_hands, windows)) if is_mixed else windows)]
-        log_odds, outputs = actions.log_odds(self._backend, windows[0])
+        log_odds, outputs = actions.log_odds(self._backend, joined(windows))
         return answers_of(log_odds, outputs.state)
 
     def _conclude(

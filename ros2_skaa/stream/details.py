@@ -1,45 +1,52 @@
-"""The fields of a prediction that are worked out when first read, for all in the frame at once."""
+"""The fields of a prediction that are worked out when first read, for many people at once."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ros2_skaa.skeleton.layouts import BODY15
-from ros2_skaa.stream import geometry
-from ros2_skaa.stream.history import Past
+from ros2_skaa.stream import forecast, geometry
+from ros2_skaa.stream.history import Past, joined
 from ros2_skaa.stream.results import Forecast, Hand, Pointing, Vector
-from ros2_skaa.stream.state import State
 
-_GEOMETRY_LAGS = np.array(geometry.LAGS)
-_HAND_LAGS = np.array([0.0, 0.12, 0.5, 1.0, 2.0])  # seconds; the first two give the velocity
-_SHOULDERS, _WRISTS = (
-    [BODY15.index(f"{side}_{part}") for side in ("left", "right")] for part in ("shoulder", "wrist")
+_VELOCITY_LAG = 0.12  # seconds
+_HAND_LAGS = np.array([0.0, _VELOCITY_LAG, 0.5, 1.0, 2.0])
+_GEOMETRY_LAGS, _FORECAST_LAGS = np.array(geometry.LAGS), np.array(forecast.LAGS)
+# For each arm, among the joints at all of `_HAND_LAGS`: its shoulder now, and its wrist at each.
+_ARMS = np.array(
+    [
+        [BODY15.index(f"{side}_shoulder")]
+        + [BODY15.index(f"{side}_wrist") + 15 * lag for lag in range(len(_HAND_LAGS))]
+        for side in ("left", "right")
+    ]
 )
 
 
-@dataclass
 class Details:
-    """Each property is named after a field, and has its value for each person."""
+    """Each property is named after a field, and has its value for each person who was added."""
 
-    past: Past
-    ages: Sequence[float]
-    states: Sequence[State]
-    robot: Vector | None
+    def __init__(self, forecaster: forecast.Forecaster | None, robot: Vector | None) -> None:
+        self.robot = robot
+        self.is_read = False  # then nobody more may be added
+        self._forecaster = forecaster
+        self._pasts: list[Past] = []
+        self._ages: list[float] = []
+        self._floors: list[float | None] = []
+
+    def add(self, past: Past, ages: Sequence[float], floors: Sequence[float | None]) -> int:
+        """The people of a frame. Returns the row of the first."""
+        if ages:
+            self._pasts.append(past)
+        self._ages += ages
+        self._floors += floors
+        return len(self._ages) - len(ages)
 
     @cached_property
     def hand(self) -> list[Hand | None]:
-        poses = self.past.at(_HAND_LAGS)
-        wrists = poses.take(_WRISTS, axis=2)
-        ways = wrists[:, :1] - wrists[:, 1:]
-        # How far a wrist has come, plus its height, so that a hand that is held out wins.
-        travelled = np.fmax(np.sqrt((ways * ways).sum(axis=3)), 0).sum(axis=1)
-        heights = wrists[:, 0, :, 2] - poses[:, 0, _SHOULDERS, 2]
-        activities = travelled + np.where(np.isnan(heights), -0.5, heights)
-        each = wrists[:, 0].tolist(), ways[:, 0].tolist(), activities.tolist(), self.ages
-        return list(map(_more_active, *each))
+        arms = self._poses(_HAND_LAGS).reshape(len(self._ages), -1, 3).take(_ARMS, axis=1)
+        return list(map(_active_hand, arms.tolist(), self._ages))
 
     @cached_property
     def heading(self) -> list[float | None]:
@@ -55,24 +62,40 @@ class Details:
 
     @cached_property
     def forecast(self) -> list[Forecast | None]:
-        return [None] * len(self.ages)
+        self.is_read = True
+        if self._forecaster is None:
+            return [None] * len(self._ages)
+        return self._forecaster(self._poses(_FORECAST_LAGS), np.array(self._ages))
 
     @cached_property
     def _geometry(self) -> list[geometry.Geometry]:
-        poses = self.past.at(_GEOMETRY_LAGS, hands=True)
-        floors = [state.floor for state in self.states]
-        return geometry.geometry_of(poses, self.ages, self.robot, floors)
+        poses = self._poses(_GEOMETRY_LAGS, hands=True)
+        return geometry.geometry_of(poses, self._ages, self.robot, self._floors)
+
+    def _poses(self, lags: np.ndarray, hands: bool = False) -> np.ndarray:
+        self.is_read = True
+        return joined([past.at(lags, hands) for past in self._pasts])
 
 
-def _more_active(
-    wrists: list[list[float]], ways: list[list[float]], activities: list[float], age: float
-) -> Hand | None:
-    is_left = not math.isnan(wrists[0][0]) and (
-        activities[0] > activities[1] or math.isnan(wrists[1][0])
-    )
-    (x, y, z), (dx, dy, dz) = wrists[not is_left], ways[not is_left]
+def _active_hand(arms: list[list[list[float]]], age: float) -> Hand | None:
+    left, right = arms
+    is_left = _activity(*left) > _activity(*right)
+    (x, y, z), (old_x, old_y, old_z) = (left if is_left else right)[1:3]
     if math.isnan(x):
         return None
-    span = min(age, 0.12)
-    velocity = (dx / span, dy / span, dz / span) if span and not math.isnan(dx) else (0.0, 0.0, 0.0)
+    span = min(age, _VELOCITY_LAG)
+    velocity = (0.0, 0.0, 0.0)
+    if span > 0 and not math.isnan(old_x):
+        velocity = ((x - old_x) / span, (y - old_y) / span, (z - old_z) / span)
     return Hand("left" if is_left else "right", (x, y, z), velocity)
+
+
+def _activity(shoulder: list[float], wrist: list[float], *earlier_wrists: list[float]) -> float:
+    """How far the wrist has come, plus a little for its height, so that a held-out hand wins."""
+    if math.isnan(wrist[0]):
+        return -math.inf
+    activity = -0.5 if math.isnan(shoulder[2]) else wrist[2] - shoulder[2]
+    for earlier in earlier_wrists:
+        if not math.isnan(earlier[0]):
+            activity += math.dist(wrist, earlier)
+    return activity

@@ -130,5 +130,13 @@ class History:
         self._stamps[: self._count], self._joints[: self._count] = stamps, joints
 
 
+def joined(batches: Sequence[np.ndarray]) -> np.ndarray:
+    """Several [people, lags, 15 or 57, 3] as one, with hands if any has them."""
+    if len(batches) == 1:
+        return batches[0]
+    is_mixed = len({batch.shape[2] for batch in batches}) > 1
+    return np.concatenate(list(map(with_hands, batches)) if is_mixed else batches)
+
+
 def _without_unseen_hands(joints: np.ndarray) -> np.ndarray:
     return joints[..., BODY, :] if np.isnan(joints[..., BODY.stop :, 0]).all() else joints

@@ -10,11 +10,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ros2_skaa.model.folder import FORECAST, ModelFolder
 from ros2_skaa.model.manifest import Calibration
 from ros2_skaa.model.outputs import ACTING, PROGRESS, REMAINING
 from ros2_skaa.stream.action_list import ActionList
 from ros2_skaa.stream.decisions import Decider, Rules, Withheld
 from ros2_skaa.stream.details import Details
+from ros2_skaa.stream.forecast import Forecaster
 from ros2_skaa.stream.results import IDLE, UNKNOWN, Event, Prediction, Reason, StepResult, Vector
 from ros2_skaa.stream.sampling import LONGEST_GAP
 from ros2_skaa.stream.state import DROP_LAGS, LYING_ON_THE_FLOOR, State, States, dropped_out
@@ -110,13 +112,20 @@ class Person:
 
 
 class People:
-    def __init__(self, actions: ActionList, calibration: Calibration, smoothing: float | None):
-        """`smoothing` is a time constant; None averages each answer with those before, equally."""
+    def __init__(self, model: ModelFolder, actions: ActionList, in_groups: bool) -> None:
+        """`in_groups` is for the published sampler, whose answers count as much as all before."""
         self.actions, self.rules = actions, Rules(actions.listed.values())
-        self._calibration, self._smoothing = calibration, smoothing
+        self._calibration = model.manifest.calibration
+        self._smoothing = None if in_groups else max(model.manifest.decision.smoothing, 1e-9)
+        self._forecaster = Forecaster(model.files[FORECAST]) if FORECAST in model.files else None
+        self._details: Details | None = None
         self._people: dict[str, Person] = {}
         self._states = States()
         self._event_ids = itertools.count(1)
+
+    def begin_batch(self) -> None:
+        """The frames from here to the next call work out their costly fields together."""
+        self._details = None
 
     def update(
         self,
@@ -133,7 +142,10 @@ class People:
         states = self._states.update(stamp, seen.names, seen.poses, seen.scene)
         for row in seen.centred:
             states[row] = _without_travel(states[row])
-        details = Details(seen.past, seen.ages, states, seen.scene.robot)
+        details = self._details
+        if details is None or details.is_read or details.robot != seen.scene.robot:
+            details = self._details = Details(self._forecaster, seen.scene.robot)
+        first_row = details.add(seen.past, seen.ages, [state.floor for state in states])
         for row, person in enumerate(people):
             belief, decider, state = person.belief, person.decider, states[row]
             if belief is None or belief.scores is None:
@@ -142,7 +154,7 @@ class People:
             said.posture, said.locomotion = state.posture, state.locomotion
             said.speed, said.height = state.speed, state.height
             said.hand_seen = seen.handless[row] <= _HAND_LATELY
-            said.defer(details, row)
+            said.defer(details, first_row + row)
             result.predictions[seen.names[row]] = person.latest = said
             events += decider.update(stamp, said, rules, withheld)
             if person.is_back and seen.ages[row] < _SETTLING and not state.on_floor:
@@ -197,7 +209,7 @@ class People:
             if self._smoothing is None:
                 weight = 1.0 if belief.scores is None else 0.5
             else:
-                weight = -math.expm1(-max(elapsed, 1e-3) / max(self._smoothing, 1e-9))
+                weight = -math.expm1(-max(elapsed, 1e-3) / self._smoothing)
             belief.take(answer, weight, self._calibration)
         return person
 

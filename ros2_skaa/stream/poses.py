@@ -39,7 +39,7 @@ def bone_lengths(poses: np.ndarray) -> np.ndarray:
     """[people, joints, 3] -> [people, 14], in the order of `BODY15.bones`."""
     ends = poses.take(_BONE_ENDS, axis=1)
     bones = ends[:, 0] - ends[:, 1]
-    return np.hypot(np.hypot(bones[..., 0], bones[..., 1]), bones[..., 2])
+    return np.sqrt(np.einsum("pbc,pbc->pb", bones, bones))
 
 
 def _checked(names: list[str], given: Sequence[Any], owner: str) -> tuple[list[str], np.ndarray]:
@@ -53,7 +53,7 @@ def _checked(names: list[str], given: Sequence[Any], owner: str) -> tuple[list[s
         return names, poses
     if np.count_nonzero(poses) < poses.size:
         poses = _without_zeros(poses)
-    if not (is_usable := np.abs(poses) < _FARTHEST).all():
+    if np.count_nonzero(is_usable := np.abs(poses) < _FARTHEST) < poses.size:
         poses[~is_usable.all(axis=2)] = np.nan
     lengths = bone_lengths(poses)
     lengths.sort()  # NaN goes last

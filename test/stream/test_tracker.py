@@ -2,15 +2,21 @@
 
 import copy
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from scripted import by_posture, scripted
+import safetensors.numpy
+from scripted import RELEASED, by_posture, scripted
 from streams import act, events_of, play, started, story
 
+from ros2_skaa import Anticipator
+from ros2_skaa.model.backends import open_backend
+from ros2_skaa.model.folder import FORECAST, read_model
 from ros2_skaa.skeleton.convert import with_hands
 from ros2_skaa.skeleton.layouts import BODY15, RIGHT_HAND
 from ros2_skaa.skeleton.recording import Scene
+from ros2_skaa.stream import forecast
 
 RAISE, LYING = "raise a hand", "lying on the floor"
 SWAPPED = list(BODY15.mirrored)
@@ -130,3 +136,21 @@ def test_fields_that_are_read_late_or_copied_are_those_of_their_own_frame():
     assert late == at_once
     assert pickle.loads(pickle.dumps(late[-1])) == late[-1]
     assert len(pickle.dumps(late[-1])) < 3000
+
+
+def test_a_model_with_no_forecast_gives_none():
+    track = act(1.0)
+    said = play(Anticipator.load(RELEASED), track.stamps, track.joints)[-1].predictions["1"]
+    assert said.forecast is None and said.hand is not None
+
+
+def test_a_models_forecast_is_each_persons_own():
+    weights = {"0.weight": np.zeros((forecast.INPUTS, forecast.OUTPUTS), np.float32)}
+    weights["0.bias"] = np.zeros(forecast.OUTPUTS, np.float32)  # which says that nothing moves
+    model = read_model(RELEASED)
+    model = replace(model, files=model.files | {FORECAST: safetensors.numpy.save(weights)})
+    track = act("walk").between(1, 2)
+    frames = [(f.stamp, {"1": f.people["1"], "2": f.people["1"] + 2}) for f in track.frames()]
+    for result in Anticipator(model, open_backend(model, "cpu")).steps(frames)[10:]:
+        for said in result.predictions.values():
+            np.testing.assert_allclose(said.forecast.pelvis, [said.position] * 3, atol=1e-5)
