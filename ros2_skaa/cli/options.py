@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from enum import Enum
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -111,9 +111,14 @@ class InputOptions:
         return Conventions(**{f.name: getattr(self, f.name) for f in fields(Conventions)})
 
     def read(self, path: Path) -> "Iterator[Frame]":
-        from ros2_skaa.inputs.reading import read_input
+        """Skeletons whose axes, sides, joint order or time are evidently wrong are refused."""
+        from ros2_skaa.cli.faults import refuse_faults
+        from ros2_skaa.inputs.reading import Kind, located, read_input, stored_kind
 
-        return read_input(path, self.topic, self.camera, self.conventions)
+        read = partial(read_input, path, self.topic, self.camera)
+        if stored_kind(located(path), self.topic) is Kind.SKELETONS:
+            refuse_faults(path, read, self.conventions)
+        return read(self.conventions)
 
 
 def with_input_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,7 +1,8 @@
 """Predictions and events as lines for a person to read, in a terminal."""
 
-from collections.abc import Mapping
-from typing import Protocol
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Protocol
 
 
 class PredictionLike(Protocol):
@@ -31,10 +32,11 @@ class EventLike(Protocol):
 
 
 class Transcript:
-    """Prints each change of a person's label, and each event."""
+    """Prints each change of a person's label or state, and each event."""
 
     def __init__(self) -> None:
         self._labels: dict[str, str] = {}
+        self._states: dict[str, tuple[object, ...]] = {}
 
     def show_predictions(self, stamp: float, predictions: Mapping[str, PredictionLike]) -> None:
         for person, prediction in predictions.items():
@@ -46,6 +48,42 @@ class Transcript:
     def show_event(self, stamp: float, event: EventLike) -> None:
         detail = event.reason or f"{event.confidence:.0%}"
         _show(stamp, event.person, f"{event.kind.upper()} {event.action} ({detail})")
+
+    def show_people(self, stamp: float, predictions: Mapping[str, Any]) -> None:
+        """All that is known of each `stream.results.Prediction` whose state has changed."""
+        states = {
+            person: (now.posture, now.locomotion, now.seen, now.open_actions)
+            for person, now in predictions.items()
+        }
+        for person, state in states.items():
+            if state != self._states.get(person, ("unknown", "unknown", True, [])):
+                _show(stamp, person, "  " + ", ".join(_facts(predictions[person])))
+        self._states = states
+
+
+def _facts(now: Any) -> Iterator[str]:
+    yield f"posture {now.posture}, locomotion {now.locomotion}"
+    if not now.seen:
+        yield "not seen"
+    if now.open_actions:
+        yield f"open_actions {' + '.join(now.open_actions)}"
+    if now.speed is not None:
+        yield f"speed {now.speed:.1f} m/s"
+    if now.height is not None:
+        yield f"height {now.height:.1f} m"
+    if now.heading is not None:
+        yield f"heading {math.degrees(now.heading):.0f} deg"
+    if now.facing_robot is not None:
+        yield f"facing_robot {now.facing_robot:.0%}"
+    if ray := now.pointing:
+        aim = f"at {_numbers(ray.target)}" if ray.target else f"along {_numbers(ray.direction)}"
+        yield f"pointing {aim} with the {ray.side} arm"
+    if reach := now.forecast and now.forecast.reach:
+        yield f"reach of the {reach.side} hand to {_numbers(reach.end)} in {reach.seconds_left:.1f} s"
+
+
+def _numbers(vector: Sequence[float]) -> str:
+    return f"({', '.join(f'{part:.2f}' for part in vector)})"
 
 
 def _show(stamp: float, person: str, text: str) -> None:
