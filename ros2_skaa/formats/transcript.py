@@ -79,7 +79,7 @@ def _facts(now: Any) -> Iterator[str]:
         aim = f"at {_numbers(ray.target)}" if ray.target else f"along {_numbers(ray.direction)}"
         yield f"pointing {aim} with the {ray.side} arm"
     if reach := now.forecast and now.forecast.reach:
-        yield f"reach of the {reach.side} hand to {_numbers(reach.end)} in {reach.seconds_left:.1f} s"
+        yield f"{reach.side} reach to {_numbers(reach.end)} in {reach.seconds_left:.1f} s"
 
 
 def _numbers(vector: Sequence[float]) -> str:

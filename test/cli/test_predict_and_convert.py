@@ -4,30 +4,18 @@ import sys
 from dataclasses import replace
 
 import pytest
+from repository import REPOSITORY
 
 from ros2_skaa import Anticipator
-from ros2_skaa.cli.main import main
 from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.formats.recordings import read_recording, write_recording
+
+RELEASED = REPOSITORY / "test" / "fixtures" / "v1"
 
 
 @pytest.fixture(scope="module")
 def frames():
     return list(perform_in_turn([1.0, "wave"]).tracks[0].frames("7"))
-
-
-@pytest.fixture
-def skaa(monkeypatch, capsys, tmp_path):
-    """Runs the command in a scratch folder, and returns its exit status or message, and output."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["skaa", *arguments])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, capsys.readouterr()
-
-    return run
 
 
 def in_millimetres(frame):
@@ -46,6 +34,18 @@ def test_json_is_each_step_of_the_anticipator(skaa, frames):
             name: (p.label, pytest.approx(p.scores, abs=1e-5))  # a batch rounds differently
             for name, p in result.predictions.items()
         }
+
+
+def test_json_and_the_transcript_carry_each_persons_state(skaa):
+    arguments = "predict", RELEASED / "take.csv", "--model", RELEASED / "model"
+    steps = list(map(json.loads, skaa(*arguments, "--json")[1].out.splitlines()))
+    waving = steps[30]["predictions"]["7"]
+    assert (waving["posture"], waving["locomotion"]) == ("standing", "still")
+    assert (waving["open_actions"], waving["seen"]) == (["wave"], True)
+    assert waving["speed"] < 0.2 and 0.8 < waving["height"] < 1.1 and waving["facing_robot"] > 0.5
+    assert abs(waving["heading"]) > 2.6
+    assert steps[5]["predictions"]["7"]["pointing"] is None and "forecast" in waving
+    assert "posture standing, locomotion still, open_actions wave, speed" in skaa(*arguments)[1].out
 
 
 def test_every_format_converts_to_the_next(skaa, frames, tmp_path):
