@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
+from ros2_skaa.atomic import check_writable
 from ros2_skaa.formats import utkinect
 from ros2_skaa.formats.bags import bag
 from ros2_skaa.formats.files import FileError, naming
@@ -82,6 +83,7 @@ def write_recording(
             raise FileError(f"{path}: exists already; --overwrite replaces it")
         if path.exists() and not (_holds_only_a_bag(path) if is_folder else path.is_file()):
             raise FileError(f"{path}: is not just a recording, so it is not replaced")
+        check_writable(path)
     if is_csv:
         skeleton_csv.write_frames(path, frames)
     else:

@@ -15,18 +15,14 @@ from ros2_skaa.atomic import replacing
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.files import naming, read_lines
 
-# Best first: a `subject` may be a whole recording's, and a bare `id` the row's.
-_WHO = (
-    "person track tracking tracker body skeleton human user player actor object subject participant"
-)
-PERSON_COLUMNS = (
-    *(
-        who + end
-        for who in _WHO.split()
-        for end in ("", "_id", "id", "_index", "_idx", "_number", "_no", "_name")
-    ),
-    *("id_person", "pid", "tid", "id"),
-)
+_ID_ENDINGS = ("", "_id", "id", "_index", "_idx", "_number", "_no", "_name")
+# Best first: a bare `id` may be the row's, and a `subject` the whole recording's.
+PERSON_COLUMNS = [
+    *(who + end for who in ("person", "track", "tracking", "body") for end in _ID_ENDINGS),
+    *(who + end for who in ("skeleton", "human", "user", "player", "actor") for end in _ID_ENDINGS),
+    *("tracker_id", "object_id", "id_person", "pid", "id"),
+    *(who + end for who in ("subject", "participant") for end in _ID_ENDINGS),
+]
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_ROWS = 50
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "<na>"}

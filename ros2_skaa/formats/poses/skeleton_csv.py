@@ -125,9 +125,9 @@ class _Reader:
         return lost_as_missing(row.values[:, :3], self._layout, is_seen)
 
     def _check_same_body(self, first: np.ndarray, second: np.ndarray) -> None:
-        """With no person column, a second person would be dropped as a repeated stamp."""
+        """Unless a column tells them apart, a second person would be dropped as a repeated stamp."""
         both = np.isfinite(first + second).all(axis=1)
-        if self.columns.person is not None or not both.any():
+        if "person" in self._table.header or not both.any():
             return
         size = np.linalg.norm(first[both] - first[both].mean(axis=0), axis=1).mean()
         if np.linalg.norm(first[both] - second[both], axis=1).mean() > _APART * size:
