@@ -34,10 +34,10 @@ def refuse_faults(path: Path, read: Read, conventions: Conventions) -> None:
     message = with_remedy(faults[0])
     if faults[0].kind == "up":
         up = _in_the_file(faults[0].axis, read, conventions)
-        if up != faults[0].axis:
-            message = f"people are not upright, for the file is {up} up: give --up={up}"
-        else:
-            message = f"{faults[0]}: give --up {up}".replace("--up -", "--up=-")
+        cause = (
+            faults[0] if up == faults[0].axis else f"people are not upright: the file is {up} up"
+        )
+        message = f"{cause}: give --up{'=' if up.startswith('-') else ' '}{up}"
     elif faults[0].kind == "sides" and conventions.swap_sides != conventions.left_handed:
         given = "--swap-sides" if conventions.swap_sides else "--left-handed"
         message = f"{faults[0]}: leave out {given}"

@@ -25,6 +25,7 @@ PERSON_COLUMNS = [
 ]
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_ROWS = 50
+_UNITS = {"s", "sec", "ms", "us", "ns", "m", "cm", "mm"}
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "<na>"}
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _GROUPED = re.compile(r"[+-]?\d{1,3}([,.'\s])\d{3}(\1\d{3})*(?!\1)[,.]\d+")  # such as 1,200.5
@@ -43,6 +44,9 @@ class Table:
         self._lines = read_lines(path)
         self._header_line, self._separator, self._titles = self._find_header(lacking)
         self.header = list(map(column_name, self._titles))
+        self._take_units_row()
+        if absent := lacking(self.header):
+            raise InputError(f"line {self._header_line}: its unit does not suit {absent[0]}")
         self.line = self._header_line
 
     def place(self, names: Iterable[str]) -> int | None:
@@ -101,6 +105,18 @@ class Table:
         if not math.isfinite(seconds := self.number(row, place)):
             raise self.error(f"{self.header[place]} is {cell!r}, not a time in seconds")
         return seconds
+
+    def _take_units_row(self) -> None:
+        """A row of units below the header becomes part of the columns' names."""
+        line = next(self._lines, "")
+        units = list(map(column_name, line.split(self._separator)))
+        if not (_UNITS & {*units} or "-" in line) or re.search(r"\d", line):
+            self._lines = chain([line], self._lines)
+            return
+        self._header_line += 1
+        for place, unit in enumerate(units[: len(self.header)]):
+            if unit in _UNITS and not self.header[place].endswith(f"_{unit}"):
+                self.header[place] += f"_{unit}"
 
     def _find_header(
         self, lacking: Callable[[Sequence[str]], list[str]]

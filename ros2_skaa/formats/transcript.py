@@ -1,6 +1,7 @@
 """Predictions and events as lines for a person to read, in a terminal."""
 
 import math
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -89,4 +90,6 @@ def _numbers(vector: Sequence[float]) -> str:
 def _show(stamp: float, person: str, text: str) -> None:
     # Ids and names come from files and the network: they must not steer the terminal.
     line = f"{stamp:8.2f} s  person {person}  {text}"
-    print("".join(letter if letter.isprintable() else "?" for letter in line), flush=True)
+    line = "".join(letter if letter.isprintable() else "?" for letter in line)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(line.encode(encoding, "replace").decode(encoding), flush=True)

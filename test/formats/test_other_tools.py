@@ -131,6 +131,11 @@ def test_joints_in_other_spellings(read, spell, scale):
     assert_motion(read(named_csv(BODY * scale, spell=spell), "a.txt"))
 
 
+def test_a_row_of_units(read):
+    header, *rows = named_csv(BODY * 1000, FRAMES * 1000 / RATE).splitlines()
+    assert_motion(read("\n".join([header, "(ms)" + ",[mm]" * 45, *rows])))
+
+
 def test_zeros_and_no_confidence_are_missing(read):
     zeroed, lost = BODY.copy(), BODY.copy()
     zeroed[3, 10], lost[3, 10], lost[4, 5] = 0, np.nan, np.nan

@@ -125,7 +125,7 @@ class _Reader:
         return lost_as_missing(row.values[:, :3], self._layout, is_seen)
 
     def _check_same_body(self, first: np.ndarray, second: np.ndarray) -> None:
-        """Unless a column tells them apart, a second person would be dropped as a repeated stamp."""
+        """A second person under the first one's id would be dropped, as a repeated stamp."""
         both = np.isfinite(first + second).all(axis=1)
         if "person" in self._table.header or not both.any():
             return
