@@ -13,7 +13,7 @@ from ros2_skaa.stream.results import Vector
 from ros2_skaa.stream.sampling import LONGEST_GAP
 
 # A body can move this far between frames: noise, a sprint for an instant, and a run after that.
-_NOISE, _INSTANT = 0.3, 0.1  # metres; seconds
+_NOISE, _INSTANT = 0.4, 0.1  # metres; seconds
 _SPRINT, _RUN = 7.0, 3.0  # metres a second
 _GLITCH = 0.09  # seconds; a jump that lasts longer is someone else
 _QUICKEST_TURN = 0.25  # seconds; nobody turns round in less
