@@ -34,10 +34,11 @@ def refuse_faults(path: Path, read: Read, conventions: Conventions) -> None:
     message = with_remedy(faults[0])
     if faults[0].kind == "up":
         up = _in_the_file(faults[0].axis, read, conventions)
-        cause = (
-            faults[0] if up == faults[0].axis else f"people are not upright: the file is {up} up"
+        # Reading may have turned the axes, and then the fault's own words would mislead.
+        cause = faults[0].partition(":")[0] if up == faults[0].axis else "people are not upright"
+        message = (
+            f"{cause}, so the file is {up} up: give --up{'=' if up.startswith('-') else ' '}{up}"
         )
-        message = f"{cause}: give --up{'=' if up.startswith('-') else ' '}{up}"
     elif faults[0].kind == "sides" and conventions.swap_sides != conventions.left_handed:
         given = "--swap-sides" if conventions.swap_sides else "--left-handed"
         message = f"{faults[0]}: leave out {given}"

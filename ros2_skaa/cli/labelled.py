@@ -24,7 +24,18 @@ LabelFiles = Annotated[
 
 _CONFIG_KEY = re.compile(rb"^(sets|output|rows|recipe) *:", re.MULTILINE)
 # What lies beside recordings, made by `skaa` or by their owner.
-_NO_RECORDINGS = (".html", ".yaml", ".yml", ".taught", ".md", ".pdf", ".png", ".jpg", ".lock")
+_NO_RECORDINGS = (
+    ".html",
+    ".html.webm",
+    ".yaml",
+    ".yml",
+    ".taught",
+    ".md",
+    ".pdf",
+    ".png",
+    ".jpg",
+    ".lock",
+)
 
 
 def is_config(path: Path) -> bool:
