@@ -168,13 +168,17 @@ def test_mediapipe_with_a_row_for_each_landmark(read, labels):
     assert_motion(read(text, rate=RATE), BODY - BODY[:, :1])
 
 
-def test_mediapipe_image_landmarks(read):
+@pytest.mark.parametrize("depth", [1, 3.7], ids=["true depth", "as deep as MediaPipe's"])
+def test_mediapipe_image_landmarks(read, depth):
     header = [f"{part}{n}" for n in range(33) for part in "xyzv"]
-    text = table(header, landmarks(BODY, (640, 360)).reshape(len(BODY), -1))
+    body = BODY.copy()
+    body[:, 5] = body[:, 4] - [0.24, 0, 0]  # a forearm points at the camera
+    points = landmarks(body, (640, 360)) * [1, 1, depth, 1]
+    text = table(header, points.reshape(len(body), -1))
     poses = np.array([f.people["1"] for f in read(text, rate=RATE, image_size="1280x720")])
     size = poses[0, 0, 0] / BODY[0, 0, 0]  # a picture does not show it
     assert 0.85 < size < 1.15
-    np.testing.assert_allclose(poses / size, BODY, atol=0.03)
+    np.testing.assert_allclose(poses / size, body, atol=0.03)
     with pytest.raises(InputError, match=r"--image-size .* world landmarks"):
         read(text, rate=RATE)
 

@@ -20,6 +20,9 @@ _PELVIS = BODY15.index("pelvis")
 _CENTRED = 0.03  # how near to 0 it puts the hips
 _MOST_SHARE = 3  # of the picture's side: a landmark further out is in pixels
 _FOCAL_LENGTH = 0.5 / math.tan(math.radians(65) / 2)  # in longer sides, for a usual lens
+# Image landmarks' z is meant to be on the scale of x, but beside the world landmarks of the same
+# frames it is nearly four times too deep. Tables made in other ways have it true.
+_DEPTH_SCALES = (0.27, 1.0)
 _SIZE_TIME = 1.0  # seconds over which a body's size in the picture is averaged
 
 
@@ -56,15 +59,19 @@ def _placed(frames: Iterable[Frame], picture: tuple[int, int]) -> Iterator[Frame
     """Put each person as far from the camera as an adult of that size in the picture would be."""
     width, height = np.divide(picture, max(picture))
     sizes: dict[str, tuple[float, float]] = {}  # by person: when, and picture sides a metre
+    misfits = np.zeros(len(_DEPTH_SCALES))  # of all bodies so far
     for frame in frames:
         people, earlier, sizes = {}, sizes, {}
         for name, shares in frame.people.items():
             pose = (shares - [0.5, 0.5, 0]) * [width, height, width]
             scales = bone_scales(pose[:, :2])
-            if not len(scales := scales[scales > 0]):
+            if not (is_seen := (scales > 0) & np.isfinite(bone_scales(pose))).any():
                 continue
+            choices = np.array([pose * [1, 1, depth] for depth in _DEPTH_SCALES])
+            misfits += np.log(bone_scales(choices)[:, is_seen]).std(axis=1)
+            pose = choices[misfits.argmin()]
             # The bones that look longest are those that the view shortens least.
-            size = float(np.percentile(scales, 75))
+            size = float(np.percentile(scales[is_seen], 75))
             then, before = earlier.get(name, (frame.stamp, size))
             size += (before - size) * math.exp(-abs(frame.stamp - then) / _SIZE_TIME)
             sizes[name] = frame.stamp, size
