@@ -65,7 +65,8 @@ def _placed(frames: Iterable[Frame], picture: tuple[int, int]) -> Iterator[Frame
         for name, shares in frame.people.items():
             pose = (shares - [0.5, 0.5, 0]) * [width, height, width]
             scales = bone_scales(pose[:, :2])
-            if not (is_seen := (scales > 0) & np.isfinite(bone_scales(pose))).any():
+            is_seen = bone_scales(pose) > 0
+            if not is_seen.any() or not np.median(scales[is_seen]) > 0:
                 continue
             choices = np.array([pose * [1, 1, depth] for depth in _DEPTH_SCALES])
             misfits += np.log(bone_scales(choices)[:, is_seen]).std(axis=1)
