@@ -14,7 +14,7 @@ from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.formats.recordings import read_recording, write_recording
 from ros2_skaa.model.folder import SHIPPED, read_model
 from ros2_skaa.stream import taught_store
-from ros2_skaa.stream.actions_file import load_actions, teach_and_save
+from ros2_skaa.stream.actions_file import add_examples, load_actions
 
 OPERATIONS = {"open", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "sqlite3.connect"}
 
@@ -68,14 +68,14 @@ def test_a_recording_is_the_old_one_or_the_new_one(tmp_path, track, name):
 def test_a_taught_action_keeps_its_earlier_examples(tmp_path, track):
     anticipator, path = Anticipator.load(device="cpu"), tmp_path / "actions.yaml"
     example = track.stamps, track.joints
-    teach_and_save(anticipator, path, "halt", [example] * 2)
+    add_examples(anticipator, path, "halt", [example] * 2)
 
     def count_examples():
         load_actions(anticipator, path)
-        return len(taught_store.read_one(path, "halt"))
+        return len(taught_store.read_shown(path, "halt").examples)
 
     states = states_after_kills(
-        lambda: teach_and_save(anticipator, path, "halt", [example]), count_examples, tmp_path
+        lambda: add_examples(anticipator, path, "halt", [example]), count_examples, tmp_path
     )
     assert (states[0], states) == (2, sorted(states)) and states[-1] > 2
 

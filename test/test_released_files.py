@@ -78,7 +78,7 @@ def test_taught_actions_and_their_list(tmp_path):
     assert list(actions) == ["wave", "sit down", "surrender", "well done"]
     assert actions["sit down"].threshold == 0.8 and actions["well done"].origin == "taught"
     assert actions["surrender"].descriptions == ("raise both hands",)
-    examples = taught_store.read_one(folder / "actions.yaml", "well done")
-    assert [joints.shape for _, joints in examples] == [(81, 15, 3), (57, 15, 3)]
+    examples = taught_store.read_shown(folder / "actions.yaml", "well done").examples
+    assert [each.joints.shape for each in examples] == [(81, 15, 3), (57, 15, 3)]
     clap = perform_in_turn([0.3, "clap"], 1, heading=180).tracks[0]
     assert "well done" in dict(started(anticipator, clap.frames()))

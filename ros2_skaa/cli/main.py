@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 import typer
 
+from ros2_skaa.cli.check import check
 from ros2_skaa.cli.convert import convert
 from ros2_skaa.cli.demo import demo
 from ros2_skaa.cli.evaluate import evaluate
@@ -29,9 +30,11 @@ EXAMPLES: dict[Callable[..., None], list[str]] = {
         "skaa convert skeletons.csv my_bag.mcap",
         "skaa convert poses.npy poses.csv --layout coco17 --units mm --up=-y --rate 30",
     ],
+    check: ["skaa check actions.yaml"],
     teach: [
         "skaa teach halt take1.csv take2.csv take3.csv",
         "skaa teach halt my_bag --start 1.5 --end 4",
+        "skaa teach wave --not my_bag --start 61 --end 64",
     ],
     view: ["skaa view my_bag"],
     train: [

@@ -18,6 +18,7 @@ def teach(
     recordings: Annotated[
         list[Path], typer.Argument(help="Each gives one example, unless --labels marks several.")
     ],
+    reading: options.InputOptions,
     actions: Annotated[
         Path, typer.Option(metavar="FILE", help="The list to add to; examples are saved beside it.")
     ] = Path("actions.yaml"),
@@ -30,16 +31,26 @@ def teach(
     replace: Annotated[
         bool, typer.Option("--replace", help="Discard the examples saved for NAME before.")
     ] = False,
-    topic: options.Topic = None,
+    counter: Annotated[
+        bool, typer.Option("--not", help="These are not NAME, though it fires on them.")
+    ] = False,
+    one_sided: Annotated[
+        bool | None,
+        typer.Option(
+            "--one-sided/--either-side",
+            help="Whether only the side that is shown counts. Default: if NAME says left or right.",
+            show_default=False,
+        ),
+    ] = None,
     model: options.ModelFolder = None,
 ) -> None:
-    """Teach an action by showing it.
+    """Teach an action by showing it, or by showing what is not it.
 
     The examples are saved beside the actions file.
     """
-    from ros2_skaa.cli.playback import load_anticipator
     from ros2_skaa.skeleton.recording import Label
-    from ros2_skaa.stream.actions_file import teach_and_save
+    from ros2_skaa.stream.actions_file import add_examples, load_actions_to_teach
+    from ros2_skaa.stream.anticipator import Anticipator
     from ros2_skaa.stream.taught_store import folder_for
 
     is_cut = start is not None or end is not None
@@ -47,12 +58,16 @@ def teach(
         raise InputError("give either --labels or --start and --end, and one recording with them")
     whole = Label(-math.inf if start is None else start, math.inf if end is None else end, name)
     spans = _labelled(labels, name) if labels else [whole]
-    tracks = [track for path in recordings for track in _cut(path, topic, spans, person, labels)]
-    anticipator = load_anticipator(model, actions if actions.exists() else None, "cpu")
+    tracks = [track for path in recordings for track in _cut(path, reading, spans, person, labels)]
     examples = [(track.stamps, track.joints) for track in tracks]
-    for warning in teach_and_save(anticipator, actions, name, examples, replace):
+    anticipator = Anticipator.load(model, "cpu")
+    if actions.exists():
+        load_actions_to_teach(anticipator, actions, name, examples)
+    report = add_examples(anticipator, actions, name, examples, counter, replace, one_sided)
+    for warning in report.warnings:
         typer.echo(f"skaa: warning: {warning}", err=True)
-    typer.echo(f"examples of {name!r} saved in {folder_for(actions)}: {len(examples)}")
+    kind = "counter-examples" if counter else "examples"
+    typer.echo(f"{kind} of {name!r} saved in {folder_for(actions)}: {len(examples)}\n{report}")
 
 
 def _labelled(path: Path, name: str) -> "list[Label]":
@@ -66,16 +81,19 @@ def _labelled(path: Path, name: str) -> "list[Label]":
 
 
 def _cut(
-    path: Path, topic: str | None, spans: "list[Label]", person: str | None, labels: Path | None
+    path: Path,
+    reading: options.InputOptions,
+    spans: "list[Label]",
+    person: str | None,
+    labels: Path | None,
 ) -> "list[Track]":
     from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.formats.label_csv import read_labels
-    from ros2_skaa.inputs.reading import read_input
     from ros2_skaa.skeleton.recording import Frame, tracks_of
 
     inside: list[list[Frame]] = [[] for _ in spans]
     first, last = math.inf, -math.inf
-    for frame in with_progress(read_input(path, topic)):
+    for frame in with_progress(reading.read(path)):
         first, last = min(first, frame.stamp), max(last, frame.stamp)
         for span, frames in zip(spans, inside, strict=True):
             if span.start <= frame.stamp <= span.end:

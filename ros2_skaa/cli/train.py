@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ros2_skaa.atomic import check_writable
 from ros2_skaa.cli import options
 from ros2_skaa.cli.labelled import LabelFiles, is_config, load_takes
 from ros2_skaa.errors import InputError
@@ -56,27 +57,20 @@ def train(
     from ros2_skaa.training.recipe import read_recipe
 
     if any(map(is_config, inputs)):
-        if any(
-            [
-                inputs[1:],
-                output,
-                labels,
-                model,
-                steps,
-                seed,
-                reading.any_given,
-                device.value != "auto",
-            ]
-        ):
+        given = [inputs[1:], output, labels, model, steps, seed, reading.any_given]
+        if any(given) or device.value != "auto":
             raise InputError("a recipe holds all of its settings: give it alone")
-        typer.echo(training.train(read_recipe(inputs[0])))
+        recipe = read_recipe(inputs[0])
+        with naming(recipe.output):
+            check_writable(recipe.output / "model")
+        typer.echo(training.train(recipe))
         return
     output = output or Path("model")
     check_replaceable(output)
     with naming(output):
         if output.exists() and any(output.iterdir()) and not overwrite:
             raise InputError("holds a model already; --overwrite replaces it")
-        output.absolute().parent.mkdir(parents=True, exist_ok=True)
+        check_writable(output)
     base = read_model(model or SHIPPED)
     parts = split(load_takes(inputs, labels, reading))
     typer.echo(_describe(parts), err=True)

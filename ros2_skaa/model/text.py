@@ -1,6 +1,7 @@
 """Sentence embeddings: the default model on ONNX Runtime, any other on sentence-transformers."""
 
 import hashlib
+import json
 import logging
 import os
 from collections.abc import Sequence
@@ -68,6 +69,12 @@ def _embed_on_onnx(texts: Sequence[str]) -> np.ndarray:
             }
             means[batch] = session.run(None, inputs)[0].mean(axis=1)
     return means / np.linalg.norm(means, axis=1, keepdims=True)
+
+
+@cache
+def whole_words() -> frozenset[str]:
+    """What the default model's tokenizer does not have to split."""
+    return frozenset(json.loads(_checked_file(_TOKENIZER).read_bytes())["model"]["vocab"])
 
 
 @cache

@@ -1,7 +1,7 @@
 """The action list: what may be on it, and scoring windows against it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ros2_skaa.model.backends import Backend
 from ros2_skaa.model.manifest import Calibration
 from ros2_skaa.model.outputs import Outputs
 from ros2_skaa.model.vocabulary import plain
+from ros2_skaa.stream.background import Readings, sigmoid, unit
 from ros2_skaa.stream.results import IDLE, UNKNOWN, Action
 
 MOST_ACTIONS = 1000
@@ -18,21 +19,46 @@ LONGEST_NAME = 200
 LONGEST_DESCRIPTION = 1000
 # The cosine between two actions, by whether they are taught: motions lie closer than texts do.
 _TOO_ALIKE = {False: 0.85, True: 0.96}
+_NEVER = -1e4  # log-odds
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Listed:
-    """An action with what it is recognised by: a vector from words, or prototypes from examples."""
+    """An action with what it is recognised by: its words, its examples, or the better of both.
+
+    A line is D weights for an embedding, then a constant.
+    """
 
     action: Action
-    vectors: np.ndarray  # described or trained: [1, E]; taught: [prototypes, D]
-    offset: float = 0.0  # added to the logit of a described or trained action
+    vectors: np.ndarray  # [N, E] from its words, which must all hold; none if only shown
+    biases: np.ndarray | float = 0.0  # added to each vector's log-odds
+    lines: np.ndarray | None = None  # from its examples: the highest gives the log-odds
+    vetoes: np.ndarray | None = None  # lines from counter-examples: the highest is subtracted
+    centre: np.ndarray | None = None  # of its examples' embeddings
     needs_hand: bool = False  # it starts only while a hand is seen
     facing_robot: bool = False  # it starts only when directed at the robot
 
     def means(self, words: str) -> bool:
         """Whether its name or a description is these plain words, however they were spelt."""
         return words in map(plain, (self.action.name, *self.action.descriptions))
+
+    def with_threshold(self, threshold: float) -> "Listed":
+        return replace(self, action=replace(self.action, threshold=threshold))
+
+
+class _Lines:
+    """The lines of those actions that have any, as one matrix."""
+
+    def __init__(self, each: Sequence[np.ndarray | None]) -> None:
+        self.columns = [column for column, lines in enumerate(each) if lines is not None]
+        given = [lines for lines in each if lines is not None]
+        stacked = np.concatenate(given or [np.zeros((0, 1))]).astype(np.float32)
+        self._weights, self._constants = stacked[:, :-1].T.copy(), stacked[:, -1]
+        self._firsts = np.cumsum([0, *map(len, given[:-1])])
+
+    def highest(self, embedding: np.ndarray) -> np.ndarray:
+        values = embedding @ self._weights + self._constants
+        return np.maximum.reduceat(values, self._firsts, axis=1)
 
 
 class ActionList:
@@ -47,29 +73,49 @@ class ActionList:
         self.actions = tuple(entry.action for entry in listed)
         self.names = list(self.listed)
         self._calibration = calibration
-        is_taught = [action.origin == "taught" for action in self.actions]
-        self._taught_columns = np.flatnonzero(is_taught)
-        by_words = [filler if e.action.origin == "taught" else e.vectors[0] for e in listed]
-        self._vectors = np.stack(by_words or [filler])
-        offsets = np.array([entry.offset for entry in listed], np.float32)
-        self._biases = calibration.action_scale * offsets + calibration.action_bias
-        prototypes = [listed[column].vectors for column in self._taught_columns.tolist()]
-        self._prototypes = np.concatenate(prototypes).T if prototypes else None
-        self._first_prototypes = np.cumsum([0, *map(len, prototypes)])[:-1]
+        vectors = [entry.vectors if len(entry.vectors) else filler[None] for entry in listed]
+        self.vectors = np.concatenate(vectors or [filler[None]])
+        biases = [np.full(len(e.vectors), e.biases) if len(e.vectors) else [_NEVER] for e in listed]
+        self._biases = np.concatenate([[], *biases]).astype(np.float32) + calibration.action_bias
+        has_several = len(self._biases) > len(listed)
+        self._firsts = np.cumsum([0, *map(len, vectors[:-1])]) if has_several else None
+        self._lines = _Lines([entry.lines for entry in listed])
+        self._vetoes = _Lines([entry.vetoes for entry in listed])
 
     def log_odds(self, backend: Backend, windows: np.ndarray) -> tuple[np.ndarray, Outputs]:
         """[B, K] calibrated log-odds of each action against "unknown"."""
-        outputs, line = backend(windows, self._vectors), self._calibration
-        log_odds = outputs.logits[:, : len(self.names)] * line.action_scale + self._biases
-        if self._prototypes is not None:
-            cosines = outputs.embedding @ self._prototypes
-            closest = np.maximum.reduceat(cosines, self._first_prototypes, axis=1)
-            log_odds[:, self._taught_columns] = closest * line.taught_scale + line.taught_bias
-        return log_odds, outputs
+        outputs = backend(windows, self.vectors)
+        return self._combined(outputs.logits, outputs.embedding), outputs
+
+    def log_odds_on(self, readings: Readings) -> np.ndarray:
+        """The same, for windows that the network has read before."""
+        return self._combined(readings.logits(self.vectors), readings.embedding)
+
+    def scores_on(self, readings: Readings) -> np.ndarray:
+        """[T, K] probabilities, as the stream has them before it averages over time."""
+        odds, line = np.exp(np.minimum(self.log_odds_on(readings), 60)), self._calibration
+        acting = sigmoid(line.acting_scale * readings.acting + line.acting_bias)
+        odds *= (acting / (1 + odds.sum(axis=1)))[:, None]
+        return odds
+
+    def _combined(self, logits: np.ndarray, embedding: np.ndarray) -> np.ndarray:
+        log_odds = logits[:, : len(self._biases)] * self._calibration.action_scale + self._biases
+        if self._firsts is not None:
+            log_odds = np.minimum.reduceat(log_odds, self._firsts, axis=1)
+        if columns := self._lines.columns:
+            log_odds[:, columns] = np.maximum(log_odds[:, columns], self._lines.highest(embedding))
+        if columns := self._vetoes.columns:
+            log_odds[:, columns] -= np.maximum(self._vetoes.highest(embedding), 0)
+        return log_odds
 
     def has_unchanged(self, entry: Listed) -> bool:
-        current = self.listed.get(entry.action.name)
-        return current is not None and np.array_equal(current.vectors, entry.vectors)
+        """Whether it has the same words and examples, though it may have been fitted anew."""
+        now = self.listed.get(entry.action.name)
+        if now is None or not np.array_equal(now.vectors, entry.vectors):
+            return False
+        if now.centre is None or entry.centre is None:
+            return now.centre is entry.centre
+        return np.allclose(now.centre, entry.centre, atol=1e-4)
 
     def lookalike_warnings(self) -> list[str]:
         """Each action's closest twin among those before it, of those defined the same way."""
@@ -78,8 +124,9 @@ class ActionList:
             alike = [e for e in self.listed.values() if (e.action.origin == "taught") == taught]
             if len(alike) < 2:
                 continue
-            centres = np.stack([entry.vectors.mean(axis=0) for entry in alike])
-            centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-12
+            centres = unit(
+                np.stack([e.vectors.mean(axis=0) if e.centre is None else e.centre for e in alike])
+            )
             for entry, cosines in zip(alike, np.tril(centres @ centres.T, -1), strict=True):
                 if cosines.max() > too_alike:
                     twin = alike[cosines.argmax()].action.name

@@ -6,7 +6,7 @@ what is believed of each person (people.py), and turned into events (decisions.p
 
 import math
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, starmap
 from pathlib import Path
@@ -19,9 +19,10 @@ from ros2_skaa.model.folder import SHIPPED, ModelFolder, read_model
 from ros2_skaa.model.manifest import SamplingKind
 from ros2_skaa.skeleton.recording import RESTART, Scene, Track
 from ros2_skaa.stream.action_list import ActionList
-from ros2_skaa.stream.catalogue import Catalogue, Examples
+from ros2_skaa.stream.catalogue import Catalogue
 from ros2_skaa.stream.decisions import Withheld
 from ros2_skaa.stream.doubts import Doubts
+from ros2_skaa.stream.examples import Examples
 from ros2_skaa.stream.history import joined
 from ros2_skaa.stream.people import Answer, People, answers_of
 from ros2_skaa.stream.poses import checked_people
@@ -97,11 +98,15 @@ class Anticipator:
 
     @property
     def threshold(self) -> float:
-        """The probability that starts an event: lower is earlier, higher is surer."""
+        """The probability that starts an event: lower is earlier, higher is surer.
+
+        Until it is set, and after it is set to None, a model with a background gives each action
+        its own: see `actions`.
+        """
         return self.catalogue.threshold
 
     @threshold.setter
-    def threshold(self, value: float) -> None:
+    def threshold(self, value: float | None) -> None:
         self.catalogue.set_threshold(value)
 
     def set_actions(
@@ -109,17 +114,22 @@ class Anticipator:
         actions: Mapping[str, Sequence[str]],
         thresholds: Mapping[str, float] | None = None,
         examples: Mapping[str, Examples] | None = None,
+        facing_robot: Collection[str] | None = None,
     ) -> list[str]:
         """Replace the list, and return warnings about it. If it is refused, the old one stays.
 
-        An action without descriptions is known by its name. Taught actions that are named keep
-        their examples, and `examples` teaches more in the same change.
+        An action without descriptions is known by its name. Any that was ever taught has its
+        examples, and `examples` teaches in the same change. Those in `facing_robot` start only
+        when directed at the robot.
         """
-        return self.catalogue.set_actions(actions, thresholds or {}, examples or {})
+        return self.catalogue.set_actions(actions, thresholds or {}, examples or {}, facing_robot)
 
     def teach(self, name: str, examples: Examples) -> list[str]:
-        """Teach an action by ([T] stamps, [T, 15 or 57, 3] joints) pairs; returns warnings."""
-        return self.catalogue.teach(name, examples)
+        """Teach by exactly these ([T] stamps, [T, 15 or 57, 3] joints) pairs; returns warnings.
+
+        `catalogue.show` adds to earlier examples, takes counter-examples, and reports.
+        """
+        return self.catalogue.show(name, examples, replace=True).warnings
 
     def step(self, stamp: float, people: Poses, scene: Scene | None = None) -> StepResult:
         """Take one frame: seconds, and each person's [15 or 57, 3] joints, NaN where missing.

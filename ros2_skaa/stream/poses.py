@@ -35,6 +35,16 @@ def checked_pose(joints: Any, owner: str) -> np.ndarray | None:
     return poses[0] if found else None
 
 
+def checked_frames(joints: Sequence[Any] | np.ndarray, owner: str) -> tuple[list[int], np.ndarray]:
+    """The same for one person's frames: those with a body, and their poses."""
+    found, poses = _checked(
+        list(map(str, range(len(joints)))),
+        list(joints),
+        owner.replace("{", "{{").replace("}", "}}"),
+    )
+    return list(map(int, found)), poses
+
+
 def bone_lengths(poses: np.ndarray) -> np.ndarray:
     """[people, joints, 3] -> [people, 14], in the order of `BODY15.bones`."""
     ends = poses.take(_BONE_ENDS, axis=1)

@@ -1,78 +1,166 @@
-"""Turns a few examples of an action into the prototypes that live motion is compared with."""
+"""From an action's examples to lines that recognise it, and from counter-examples to vetoes."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import Backend
-from ros2_skaa.model.manifest import Sampling
+from ros2_skaa.model.manifest import Calibration
+from ros2_skaa.model.outputs import ACTING
+from ros2_skaa.skeleton.convert import mirror
 from ros2_skaa.skeleton.recording import Track
-from ros2_skaa.stream.poses import checked_pose
-from ros2_skaa.stream.sampling import LONGEST_GAP, interpolate, lags_in_seconds
-from ros2_skaa.stream.scoring import sigmoid
+from ros2_skaa.stream.background import Readings, readings_of, sigmoid, unit
+from ros2_skaa.stream.examples import excursion, varied_windows
+from ros2_skaa.stream.sampling import interpolate
 
-MOST_EXAMPLES = 32
-LONGEST_EXAMPLE = 60.0  # seconds
-_MOST_FRAMES = 20_000
-_SHORTEST_EXAMPLE = 0.2  # seconds
-_WINDOWS = 36  # looked at in each example
-_PHASES = 8  # prototypes kept of each example
+_RATE = 15.0  # windows a second, in which an example is read as it was shown
+_VARIED = 96  # windows made of each example, and as many mirrored
+AS_SHOWN, MIRRORED = slice(_VARIED), slice(_VARIED, None)
+_UNDER_WAY = 1.0  # seconds from which the beginning of an action counts in full
+_STILL = 0.08  # metres
 
+_SHRINKAGE = 1e-3
+_SHARPNESS = 1.4  # a fit that is shrunk enough to hold for other people is not sure enough
+_NEWTON_STEPS = 7
+_HARDEST = 1200  # negatives that are all used; of the others, one in `_THINNING`
+_THINNING = 25
+_BACKGROUND_WEIGHT, _RIVALS_WEIGHT = 2.0, 1.0  # beside the examples' 1
 
-def checked_examples(name: str, examples: Sequence[tuple[Any, Any]]) -> list[Track]:
-    if not 1 <= len(examples) <= MOST_EXAMPLES:
-        raise InputError(f"{name!r} needs 1 to {MOST_EXAMPLES} examples, not {len(examples)}")
-    return [
-        _checked(example, f"example {number} of {name!r}")
-        for number, example in enumerate(examples, start=1)
-    ]
+_FLATTEST, _LEAST_VETO = 0.3, 3.0  # bound the factor by which a veto is steepened
 
-
-def _checked(example: tuple[Any, Any], what: str) -> Track:
-    try:
-        stamps, joints = (np.asarray(part, dtype=float) for part in example)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{what} must be a pair of arrays: (stamps, joints)") from error
-    if stamps.ndim != 1 or joints.shape[:1] != stamps.shape or not np.isfinite(stamps).all():
-        raise InputError(f"{what} needs one finite stamp for each frame of joints")
-    if len(stamps) > _MOST_FRAMES or (len(stamps) and np.ptp(stamps) > LONGEST_EXAMPLE):
-        raise InputError(f"{what} is over the limit of {LONGEST_EXAMPLE:.0f} s or 20,000 frames")
-    kept: dict[float, np.ndarray] = {}
-    for index in np.argsort(stamps, kind="stable"):
-        pose = checked_pose(joints[index], what)
-        if pose is not None:
-            kept.setdefault(stamps[index], pose)
-    times = np.array(list(kept))
-    if len(times) < 3 or np.ptp(times) < _SHORTEST_EXAMPLE:
-        raise InputError(f"{what} shows a person for under {_SHORTEST_EXAMPLE} s or 3 frames")
-    if np.diff(times).max() > LONGEST_GAP:
-        raise InputError(f"{what} loses the person for {np.diff(times).max():.1f} s")
-    poses = np.stack(list(kept.values()))
-    return Track(times - times[0], (poses - np.nanmean(poses[0], axis=0)).astype(np.float32))
+_PROTOTYPE_WINDOWS, _PHASES = 36, 8
 
 
-def prototypes_of(
-    examples: Sequence[Track], backend: Backend, sampling: Sampling, filler: np.ndarray
-) -> tuple[np.ndarray, float]:
-    """[prototypes, D] unit vectors, and the highest probability of acting in the examples.
+@dataclass(frozen=True, eq=False)
+class Study:
+    """What the network makes of one example."""
+
+    shown: Readings  # as it was shown, from its start to its end
+    times: np.ndarray  # of those
+    begins: float  # the rest before this and after `ends` is trimmed
+    ends: float
+    varied: Readings  # windows within the action; the second half mirrors the first
+    weights: np.ndarray  # of those: low in a pause, and where the action has hardly begun
+    looks_idle: bool
+    is_empty: bool
+
+    def centre(self, rows: slice) -> np.ndarray:
+        return self.weights[rows] @ self.varied.embedding[rows]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Windows on one side of a fit."""
+
+    embedding: np.ndarray
+    weights: np.ndarray
+    rivalry: np.ndarray  # the log-odds that an action must beat in each, to lead
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Sample":
+        return Sample(self.embedding[rows], self.weights[rows], self.rivalry[rows])
+
+    def weighing(self, total: float) -> "Sample":
+        share = total / (self.weights.sum() + 1e-30)
+        return Sample(self.embedding, self.weights * share, self.rivalry)
+
+
+def joined(samples: Sequence[Sample]) -> Sample:
+    parts = ((each.embedding, each.weights, each.rivalry) for each in samples)
+    return Sample(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def study(track: Track, backend: Backend, lags: np.ndarray, vector: np.ndarray) -> Study:
+    times = np.linspace(0, track.stamps[-1], math.ceil(track.stamps[-1] * _RATE) + 1)
+    batches = np.array_split(times, len(times) // _VARIED + 1)
+    windows = (interpolate(track.stamps, track.joints, ends[:, None] - lags) for ends in batches)
+    shown = readings_of(backend, windows, vector)
+    acting = sigmoid(shown.acting) + 1e-9
+    begins, ends = times[acting > acting.max() / 2][[0, -1]].tolist()
+    rng = np.random.default_rng(0)
+    cuts = np.linspace(begins, ends, _VARIED)
+    others = varied_windows(track, cuts, lags, rng)
+    varied = readings_of(backend, (others, mirror(others)), vector)
+    under_way = np.minimum(
+        (cuts - begins + 0.05) / min(_UNDER_WAY, 0.6 * (ends - begins) + 0.05), 1
+    )
+    weights = np.tile(np.interp(cuts, times, acting) * under_way**3, 2)
+    looks_idle = bool(acting.max() < 0.5)
+    is_empty = bool(np.quantile(acting, 0.98) < 0.5) and excursion(track) < _STILL
+    weights = (weights / weights.sum()).astype(np.float32)
+    return Study(shown, times, begins, ends, varied, weights, looks_idle, is_empty)
+
+
+def line_for(examples: Sample, background: Sample, rivals: Sequence[Sample]) -> np.ndarray:
+    """Gives log-odds that lead on the examples, but not on background or others' examples."""
+    negatives = [_hardest(background.weighing(_BACKGROUND_WEIGHT), examples)]
+    if rivals:
+        negatives.append(joined(rivals).weighing(_RIVALS_WEIGHT))
+    return _logistic(examples.weighing(1), joined(negatives), _SHARPNESS)
+
+
+def veto_for(wrong: Sample, right: Sample, shown: np.ndarray, excess: np.ndarray) -> np.ndarray:
+    """A line that is negative on `right`, and at least `excess` on the embeddings `shown`.
+
+    It is only so steep, so it falls short where wrong and right cannot be told apart.
+    """
+    line = _logistic(wrong.weighing(1), _hardest(right.weighing(1), wrong), 1.0)
+    values = np.maximum(shown @ line[:-1] + line[-1], _FLATTEST)
+    return line * max(float((excess / values).max()), _LEAST_VETO)
+
+
+def _hardest(negatives: Sample, positives: Sample) -> Sample:
+    """Stands for all of them, and is far quicker to fit."""
+    likeness = negatives.embedding @ (positives.weights @ positives.embedding)
+    order = np.argsort(np.where(negatives.weights > 0, -likeness, np.inf))
+    easy = negatives[order[_HARDEST::_THINNING]]
+    thinned = Sample(easy.embedding, easy.weights * _THINNING, easy.rivalry)
+    return joined([negatives[order[:_HARDEST]], thinned])
+
+
+def _logistic(positives: Sample, negatives: Sample, sharpness: float) -> np.ndarray:
+    """By Newton's method. The line less the rivalry is the log-odds of a positive."""
+    sample = joined([positives, negatives])
+    count = len(sample.weights)
+    inputs = np.column_stack([sample.embedding, np.ones(count, np.float32)])
+    truth = (np.arange(count) < len(positives.weights)).astype(np.float32)
+    weights, offsets = (a.astype(np.float32) for a in (sample.weights, sample.rivalry / sharpness))
+    shrinkage = np.append(np.full(inputs.shape[1] - 1, _SHRINKAGE), 1e-6)
+    line = np.zeros(inputs.shape[1], np.float32)
+    # Steps from far off overshoot, so the rivalry comes in by degrees.
+    for share in np.minimum(np.arange(_NEWTON_STEPS) / 3, 1).tolist():
+        chances = sigmoid(inputs @ line - share * offsets)
+        scaled = (
+            inputs * np.sqrt(weights * np.maximum(chances * (1 - chances), 0.01 * truth))[:, None]
+        )
+        slope = inputs.T @ (weights * (chances - truth)) + shrinkage * line
+        line -= np.linalg.solve(scaled.T @ scaled + np.diag(shrinkage), slope)
+    return line * sharpness
+
+
+def prototype_lines(
+    examples: Sequence[Track],
+    backend: Backend,
+    lags: np.ndarray,
+    vector: np.ndarray,
+    line: Calibration,
+) -> tuple[np.ndarray, bool]:
+    """For a model with no background: lines of the cosine, and whether the examples look idle.
 
     Each example gives one prototype for each phase, so that an action is known from its start.
     Phases are equal shares of the acting, which leaves out the rest before and after.
     """
-    lags = lags_in_seconds(sampling, group_index=sampling.frames)
     prototypes, liveliest = [], 0.0
     for example in examples:
-        times = np.linspace(example.stamps[0], example.stamps[-1], _WINDOWS + 1)[1:]
+        times = np.linspace(example.stamps[0], example.stamps[-1], _PROTOTYPE_WINDOWS + 1)[1:]
         windows = interpolate(example.stamps, example.joints, times[:, None] - lags)
-        outputs = backend(windows, filler[None])
-        acting = sigmoid(outputs.state[:, 0].astype(float)) + 1e-9
+        outputs = backend(windows, vector[None])
+        acting = sigmoid(outputs.state[:, ACTING].astype(float)) + 1e-9
         liveliest = max(liveliest, float(acting.max()))
         position = (np.cumsum(acting) - acting / 2) / acting.sum()
         centres = (np.arange(_PHASES)[:, None] + 0.5) / _PHASES
         weights = acting * np.exp(-((_PHASES * (position - centres)) ** 2))
         prototypes.append(weights @ outputs.embedding)
-    stacked = np.concatenate(prototypes)
-    stacked /= np.linalg.norm(stacked, axis=1, keepdims=True) + 1e-30
-    return stacked.astype(np.float32), liveliest
+    slopes = line.taught_scale * unit(np.concatenate(prototypes))
+    return np.column_stack([slopes, np.full(len(slopes), line.taught_bias)]), liveliest < 0.5

@@ -18,8 +18,10 @@ from ros2_skaa.formats.label_csv import read_labels
 from ros2_skaa.formats.poses.conventions import Conventions
 from ros2_skaa.formats.recordings import read_recording, write_recording
 from ros2_skaa.skeleton.layouts import BODY15
+from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream import taught_store
 from ros2_skaa.stream.actions_file import load_actions
+from ros2_skaa.stream.examples import Shown
 
 TRACK = perform_in_turn([0.1]).tracks[0].between(0, 0.1)
 TOKENS = [*"\n\r\t\0 ,;:\"'{}[]()&*!#-.", "nan", "inf", "1e999", "9" * 12, "0", "- ", "\ufeff"]
@@ -92,7 +94,9 @@ def samples(tmp_path_factory):
         check_actions(folder / "taught.yaml")
 
     (folder / "taught.yaml").write_text("[]")
-    taught_store.write(folder / "taught.yaml", "halt", [(TRACK.stamps[:3] * 5, TRACK.joints[:3])])
+    taught_store.write(
+        folder / "taught.yaml", "halt", Shown((Track(TRACK.stamps[:3] * 5, TRACK.joints[:3]),))
+    )
     (examples,) = (folder / "taught.taught").iterdir()
     rows = "".join(f"{number} {' 0.5' * 60}\n" for number in (2, 4))
     markers = {name: name for name in BODY15.joints}

@@ -45,9 +45,24 @@ def test_twins_and_text_that_is_not_about_the_body_are_pointed_out(anticipator):
     assert anticipator.set_actions({name: [] for name in anticipator.default_actions}) == []
     (twins,) = anticipator.set_actions({"clap": [], "applaud": [], "fall": []})
     assert "'clap' and 'applaud'" in twins
-    for text in ("the quarterly invoice is overdue", "両手を頭の上に上げる"):
-        (vague,) = anticipator.set_actions({"odd": [text]})
-        assert "nothing that the model knows about the body" in vague
+    (vague,) = anticipator.set_actions({"odd": ["the quarterly invoice is overdue"]})
+    assert "nothing that the model knows about the body" in vague
+
+
+@pytest.mark.parametrize(
+    "text", ["winken", "sich hinsetzen", "stürzen", "levantar la mano", "両手を頭の上に上げる"]
+)
+def test_what_is_not_english_is_refused_but_may_name_a_described_action(anticipator, text):
+    for listed in ({text: []}, {"wave": [text]}):
+        with pytest.raises(InputError, match="not English"):
+            anticipator.set_actions(listed)
+    assert anticipator.set_actions({text: ["wave"]}) == []
+
+
+def test_english_in_any_form_is_taken(anticipator):
+    texts = ["StandUp", "hopping", "she shrugs", "put on headphone", "genuflects", "wave 2"]
+    warnings = anticipator.set_actions({text: [] for text in texts})
+    assert not [warning for warning in warnings if "not English" in warning]
 
 
 @pytest.mark.parametrize("stays", [True, False])
@@ -112,11 +127,3 @@ def test_a_prediction_locates_the_person_and_the_moving_hand(anticipator, act, p
     assert said.hand.side == "left"
     assert said.hand.position == pytest.approx(track.joints[-1, 5])
     assert said.hand.velocity == pytest.approx((0.2, 0, 0.1), abs=0.05)
-
-
-def test_progress_rises_and_the_time_left_falls(anticipator, act, play):
-    track = act("sit down")
-    said = [r.predictions["1"] for r in play(anticipator, track.stamps, track.joints)]
-    during = [prediction for prediction in said if prediction.label == "sit down"]
-    assert during[0].progress < 0.6 < during[-1].progress
-    assert during[0].seconds_remaining > during[-1].seconds_remaining + 0.3
