@@ -17,6 +17,7 @@ from ros2_skaa.model.folder import SHIPPED, read_model
 
 PARTS = {
     "steps": "steps:run",
+    "features": "steps:features",
     "lists": "lists:run",
     "start": "nodes:start",
     "node": "nodes:latency",
@@ -35,6 +36,7 @@ def main() -> None:
     parser.add_argument("--model", type=lambda name: Path(name).resolve(), default=SHIPPED)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--minutes", type=float, nargs="+", default=[1, 60], help="of recording")
+    parser.add_argument("--against", metavar="REVISION", help="also time a step as it was in git")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no part is named {', '.join(unknown)}")
