@@ -3,10 +3,11 @@
 import time
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from benchmarks.speed.timing import POSES, RATE, race
+from benchmarks.speed.timing import HANDED_POSES, POSES, RATE, race
 from ros2_skaa import Anticipator
 from ros2_skaa.model.folder import read_model
 from ros2_skaa.stream.results import IDLE, UNKNOWN
@@ -40,5 +41,12 @@ def run(options: Namespace) -> None:
         new = {name: [f"someone in a group of {count} starts to {name}"] for name in names[:count]}
         report(f"set_actions, {count} new sentences", anticipator.set_actions, new)
     for count, seconds in ((3, 3), (32, 60)):
-        example = np.arange(seconds * RATE) / RATE, np.resize(POSES, (seconds * RATE, 15, 3))
-        report(f"teach, {count} examples of {seconds} s", listing(10).teach, "a", [example] * count)
+        stamps, catalogue = np.arange(seconds * RATE) / RATE, listing(10).catalogue
+        for poses, what in ((POSES, ""), (HANDED_POSES, ", with hands")):
+            examples = [(stamps, np.resize(poses, (len(stamps), *poses.shape[1:])))] * count
+            teach = partial(catalogue.show, "salute the robot", replace=True)
+            report(f"teach, {count} examples of {seconds} s{what}", teach, examples)
+        sitting = stamps, np.resize(POSES[7 * RATE :], (len(stamps), 15, 3))
+        report("and a counter-example", partial(teach, counter=True, replace=False), [sitting])
+    for count in (10, 1000):
+        report(f"check, {count} names", listing(count).catalogue.outlook)

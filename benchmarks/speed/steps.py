@@ -106,7 +106,9 @@ def features(options: Namespace) -> None:
     }
     for people in (1, 64):
         steps = {name: ours(options) for name in (OURS, *poses)}
-        steps |= {f"{name} read": ours(options, [name]) for name in ("hand", "pointing", "forecast")}
+        steps |= {
+            f"{name} read": ours(options, [name]) for name in ("hand", "pointing", "forecast")
+        }
         report(race(steps, people, poses), people)
     for what, joints in (("a right recording", POSES), ("one never settled", POSES[:1])):
         hour = Track(np.arange(3600 * RATE) / RATE, np.resize(joints, (3600 * RATE, 15, 3)))

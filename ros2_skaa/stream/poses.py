@@ -1,7 +1,7 @@
 """Checks on poses as they arrive."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,23 +26,20 @@ def checked_people(people: Mapping[str, Any]) -> tuple[list[str], np.ndarray]:
     """Those in whom a body can be made out, and their [people, 15 or 57, 3] poses."""
     if len(people) > MOST_PEOPLE:
         raise InputError(f"{len(people)} people in a frame are over the limit of {MOST_PEOPLE}")
-    return _checked(list(people), list(people.values()), "person {}")
-
-
-def checked_pose(joints: Any, owner: str) -> np.ndarray | None:
-    """[15 or 57, 3] with NaN for every unusable joint, or None if no body can be made out."""
-    found, poses = _checked([owner], [joints], "{}")
-    return poses[0] if found else None
+    names = list(people)
+    found, poses = _checked(list(people.values()), lambda index: f"person {names[index]}")
+    return names if len(found) == len(names) else [names[index] for index in found], poses
 
 
 def checked_frames(joints: Sequence[Any] | np.ndarray, owner: str) -> tuple[list[int], np.ndarray]:
     """The same for one person's frames: those with a body, and their poses."""
-    found, poses = _checked(
-        list(map(str, range(len(joints)))),
-        list(joints),
-        owner.replace("{", "{{").replace("}", "}}"),
-    )
-    return list(map(int, found)), poses
+    return _checked(joints, lambda index: owner)
+
+
+def checked_pose(joints: Any, owner: str) -> np.ndarray | None:
+    """The same for one pose: None if no body can be made out."""
+    found, poses = checked_frames([joints], owner)
+    return poses[0] if found else None
 
 
 def bone_lengths(poses: np.ndarray) -> np.ndarray:
@@ -52,15 +49,18 @@ def bone_lengths(poses: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("pbc,pbc->pb", bones, bones))
 
 
-def _checked(names: list[str], given: Sequence[Any], owner: str) -> tuple[list[str], np.ndarray]:
+def _checked(
+    given: Sequence[Any] | np.ndarray, owner_of: Callable[[int], str]
+) -> tuple[list[int], np.ndarray]:
+    """Every unusable joint becomes NaN."""
     try:
         poses = np.array(given, float)
     except (TypeError, ValueError):
         poses = np.empty(0)
     if poses.shape[1:] not in _SHAPES:
-        poses = _one_by_one([owner.format(name) for name in names], given)
-    if not names:
-        return names, poses
+        poses = _one_by_one(given, owner_of)
+    if not len(poses):
+        return [], poses
     if np.count_nonzero(poses) < poses.size:
         poses = _without_zeros(poses)
     if np.count_nonzero(is_usable := np.abs(poses) < _FARTHEST) < poses.size:
@@ -77,18 +77,17 @@ def _checked(names: list[str], given: Sequence[Any], owner: str) -> tuple[list[s
         if typical > _LONGEST_BONE:
             unit = "millimetres" if typical > 70 else "centimetres or inches"
             cause = f"bones are {typical:.0f} m long; give metres, not {unit}"
-            raise InputError(f"{owner.format(names[index])}: {cause}")
+            raise InputError(f"{owner_of(index)}: {cause}")
         if typical >= _SHORTEST_BONE:
             bodies.append(index)
-    if len(bodies) < len(names):
-        return [names[index] for index in bodies], poses[bodies]
-    return names, poses
+    return bodies, poses if len(bodies) == len(poses) else poses[bodies]
 
 
-def _one_by_one(owners: Sequence[str], given: Sequence[Any]) -> np.ndarray:
+def _one_by_one(given: Iterable[Any], owner_of: Callable[[int], str]) -> np.ndarray:
     """For poses that make no one array: only some have hands, or one is empty or malformed."""
     poses = []
-    for owner, joints in zip(owners, given, strict=True):
+    for index, joints in enumerate(given):
+        owner = owner_of(index)
         try:
             pose = np.array(joints, float)
         except (TypeError, ValueError) as error:

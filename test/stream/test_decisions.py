@@ -3,6 +3,8 @@ import pytest
 from scripted import scripted
 from streams import act, events_of, play, started, story
 
+from ros2_skaa.skeleton.convert import with_hands
+
 STANDING = act(1.0).joints[0]
 RATE = 30
 
@@ -70,3 +72,19 @@ def test_an_action_given_up_early_is_cancelled():
 @pytest.mark.parametrize("state", ["walk", "run", "lying on the floor"])
 def test_the_network_starts_no_event_of_a_state(state):
     assert not started(hear({state: 0.5}, (1, {state: 0.99})))
+
+
+def test_an_action_that_needs_a_hand_starts_only_with_one():
+    with_a_hand = with_hands(STANDING)
+    sure = {"thumbs up": 0.7}, (1, {"thumbs up": 0.99})
+    assert not started(hear(*sure)) and not started(hear(*sure, pose=with_a_hand))
+    with_a_hand[36:] = STANDING[8] + 0.05
+    assert story(hear(*sure, pose=with_a_hand)) == [("thumbs up", "started")]
+
+
+def test_a_hand_seen_long_ago_does_not_count():
+    (anticipator, model), with_a_hand = scripted({"thumbs up": 0.7}), with_hands(STANDING)
+    with_a_hand[36:] = STANDING[8] + 0.05
+    play(anticipator, np.arange(30) / RATE, [with_a_hand] * 10 + [STANDING] * 20)
+    model.says({"thumbs up": 0.99})
+    assert not started(play(anticipator, 1 + np.arange(30) / RATE, [STANDING] * 30))
