@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.speed.timing import HANDED_POSES, LAP, POSES, RATE, crowd
 from ros2_skaa.formats.label_csv import write_labels
 from ros2_skaa.formats.recordings import write_recording
+from ros2_skaa.model.folder import BACKGROUND, read_model
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import Frame, Track
 
@@ -94,10 +95,12 @@ def write_inputs(folder: Path, minutes: float) -> None:
 
 
 def run(options: Namespace) -> None:
+    has_background = BACKGROUND in read_model(options.model).files
+    jobs = [job for job in JOBS if has_background or not job.endswith("--not")]
     for minutes in options.minutes:
         with tempfile.TemporaryDirectory() as scratch:
             write_inputs(Path(scratch), minutes)
-            for job in JOBS:
+            for job in jobs:
                 command = [sys.executable, "-c", LAUNCHER, "-m", "ros2_skaa.cli", *job.split()]
                 if not job.startswith("convert"):
                     command += ["--model", options.model]

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.speed.timing import HANDED_POSES, POSES, RATE, race
 from ros2_skaa import Anticipator
-from ros2_skaa.model.folder import read_model
+from ros2_skaa.model.folder import BACKGROUND, read_model
 from ros2_skaa.stream.results import IDLE, UNKNOWN
 
 
@@ -20,7 +20,8 @@ def report(what: str, change: Callable[..., object], *arguments: object) -> None
 
 
 def run(options: Namespace) -> None:
-    names = [name for name in read_model(options.model).vocabulary if name not in (IDLE, UNKNOWN)]
+    model = read_model(options.model)
+    names = [name for name in model.vocabulary if name not in (IDLE, UNKNOWN)]
 
     def listing(count: int) -> Anticipator:
         anticipator = Anticipator.load(options.model, options.device)
@@ -47,6 +48,7 @@ def run(options: Namespace) -> None:
             teach = partial(catalogue.show, "salute the robot", replace=True)
             report(f"teach, {count} examples of {seconds} s{what}", teach, examples)
         sitting = stamps, np.resize(POSES[7 * RATE :], (len(stamps), 15, 3))
-        report("and a counter-example", partial(teach, counter=True, replace=False), [sitting])
+        if BACKGROUND in model.files:
+            report("and a counter-example", partial(teach, counter=True, replace=False), [sitting])
     for count in (10, 1000):
         report(f"check, {count} names", listing(count).catalogue.outlook)

@@ -198,7 +198,7 @@ class Anticipator:
             if self._tracker.names:
                 result.warnings.append(_AFRESH)
         doubts = self._doubts
-        doubts.see_stamp(stamp, bool(names))
+        doubts.see_stamp(stamp, names)
         if -RESTART <= step < SHORTEST_STEP:
             result.dropped = True
         elif scene.blind:

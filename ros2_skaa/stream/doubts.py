@@ -80,6 +80,7 @@ class Doubts:
         self.withheld: Withheld = "nothing"  # while there is evidence, but not yet enough
         self._counts = dict.fromkeys(_ENOUGH, 0)
         self._previous, self._step, self._stuck = -math.inf, 0.0, 0
+        self._has_kept_time, self._names = False, list[str]()
         self._looks, self._looked = 0, -math.inf
         self._is_a_body = False
         self._upright, self._forward = 0, 0
@@ -91,19 +92,19 @@ class Doubts:
     def is_settled(self) -> bool:
         return self._is_a_body and self._z_is_up and self._sides_are_right
 
-    def see_stamp(self, stamp: float, has_people: bool) -> None:
+    def see_stamp(self, stamp: float, names: list[str]) -> None:
         """Of every frame, used or not."""
         step, self._previous = stamp - self._previous, stamp
-        gaps, stuck = self._counts["gaps"], self._stuck
-        if abs(step) < SHORTEST_STEP:
-            self._stuck += 1
-        elif LONGEST_GAP < step < math.inf:
-            self._counts["gaps"], self._step, self._stuck = gaps + has_people, step, 0
-        elif gaps or stuck:
-            self._counts["gaps"] = self._stuck = 0
-        else:
+        is_in_time = SHORTEST_STEP <= abs(step) <= LONGEST_GAP
+        if is_in_time and self._has_kept_time and not self._stuck:
             return
-        self.faults = self.found()
+        self._stuck = self._stuck + 1 if abs(step) < SHORTEST_STEP else 0
+        if is_in_time:
+            self._has_kept_time, self._counts["gaps"] = True, 0
+        elif step > LONGEST_GAP and not self._has_kept_time and set(names) & set(self._names):
+            # The same person, so this is no source that sends only when it glimpses someone.
+            self._counts["gaps"], self._step = self._counts["gaps"] + 1, step
+        self._names, self.faults = names, self.found()
 
     def see(self, sighting: Sighting) -> None:
         if not sighting.names or sighting.stamp - self._looked < _LOOK_EVERY:
@@ -212,7 +213,7 @@ def judge(frames: Iterable[Frame]) -> list[Fault]:
             continue  # stepping names the cause
         if frame.stamp < latest - RESTART:
             break
-        doubts.see_stamp(frame.stamp, bool(names))
+        doubts.see_stamp(frame.stamp, names)
         if frame.stamp - latest >= SHORTEST_STEP:
             latest = frame.stamp
             doubts.see(tracker.observe(latest, names, poses, frame.scene))

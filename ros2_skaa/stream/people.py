@@ -28,7 +28,7 @@ _HAND_LATELY = 0.5  # seconds
 _FLICKER = 0.25  # seconds unseen after which a person may have dropped out of sight
 _SETTLING = 1.0  # seconds that a posture takes to be sure, in a new track or a failing one
 _SAME_PLACE = 1.5  # metres over the ground, between where someone was lost and where they rise
-_DROPPED = 0.8  # the confidence of a fall or of lying that is inferred and not seen
+_INFERRED = 0.8  # the confidence of a fall or of lying that is inferred and not seen
 # A noisy tracker lifts "unknown" past "idle" for a few frames, though the person is still.
 _LEAD_TO_LEAVE_IDLE = 2.0
 _HIGHEST_LOG_ODDS = 80.0  # float32 overflows soon after
@@ -158,7 +158,7 @@ class People:
             result.predictions[seen.names[row]] = person.latest = said
             events += decider.update(stamp, said, rules, withheld)
             if person.is_back and seen.ages[row] < _SETTLING and not state.on_floor:
-                state = State("lying", actions={LYING_ON_THE_FLOOR: _DROPPED})
+                state = State("lying", actions={LYING_ON_THE_FLOOR: _INFERRED})
             if state.on_floor or rules.fall in decider.open:
                 person.down_at = stamp
             person.state = state
@@ -236,7 +236,7 @@ class People:
             if person.latest and not person.state.on_floor and _has_dropped_out(person):
                 person.down_at, person.state = person.sighting.stamp, State("lying")
                 if fall is not None and fall not in person.decider.open:
-                    events += person.decider.start(stamp, person.latest, fall, _DROPPED)
+                    events += person.decider.start(stamp, person.latest, fall, _INFERRED)
         is_lost = unseen_for > LONGEST_GAP or person.belief is None
         if is_lost and person.belief:
             self._states.forget(name)
@@ -250,7 +250,7 @@ class People:
             if reason := _found_again(person, in_view):
                 events += self._people.pop(name).close(stamp, reason)
                 return
-            lying = {LYING_ON_THE_FLOOR: _DROPPED}
+            lying = {LYING_ON_THE_FLOOR: _INFERRED}
             events += person.decider.update_states(stamp, said, self.rules, lying)
         said.open_events = tuple(person.decider.open.values())
         result.predictions[name] = said
@@ -273,9 +273,10 @@ class People:
 
 
 def _without_travel(state: State) -> State:
-    """A hip-centred pose cannot tell where its body is, or whether it goes anywhere."""
-    lying = {name: p for name, p in state.actions.items() if name == LYING_ON_THE_FLOOR}
-    return State(state.posture, actions=lying)
+    """A hip-centred pose cannot tell whether its body goes anywhere, or a bed from the floor."""
+    lies = state.on_floor or state.posture == "lying"
+    chance = state.actions.get(LYING_ON_THE_FLOOR, _INFERRED)
+    return State(state.posture, actions={LYING_ON_THE_FLOOR: chance} if lies else {})
 
 
 def _has_dropped_out(person: Person) -> bool:

@@ -54,7 +54,9 @@ class _Followed:
     trunk: list[list[float]]  # the last pose's `_TRUNK`, which shows most faults at little cost
     poses: np.ndarray  # of the last frame with this person
     row: int  # theirs in it
-    footing: np.ndarray | None = None  # where a hip-centred body stands, from its pelvis
+    # Only for a hip-centred body: where it first stood, from its pelvis, and how that has moved.
+    first_foot: np.ndarray | None = None
+    footing: np.ndarray | None = None
     hand_seen: float = -math.inf
     jumped_for: float = 0.0  # seconds
     swapped_for: list[float] = field(default_factory=lambda: [0.0, 0.0])  # the arms, the legs
@@ -103,7 +105,7 @@ class Tracker:
                 person.hand_seen = stamp
             handless.append(stamp - person.hand_seen)
             if person.footing is not None:
-                person.footing = _footing(poses[row], person.footing)
+                _keep_footing(person, poses[row])
                 centred.append(row)
         if centred:
             footings = np.zeros((len(names), 1, 3))
@@ -123,8 +125,7 @@ class Tracker:
         last, elapsed = person.poses[person.row, BODY], stamp - person.last_seen
         has_jumped = _has_jumped(last, pose[BODY], elapsed, scene)
         person.jumped_for = person.jumped_for + elapsed if has_jumped else 0.0
-        left_the_origin = person.footing is not None and math.hypot(*pose[0]) > _CENTRED
-        if person.jumped_for > _GLITCH or left_the_origin:
+        if person.jumped_for > _GLITCH or _changes_centring(pose[0].tolist(), person):
             self._forget([name])
             return None
         if has_jumped:
@@ -157,8 +158,15 @@ def _follows_smoothly(trunk: list[list[float]], person: _Followed) -> bool:
         and not moved > math.dist(right, last_left)
         and not math.dist(left_hip, last_left_hip) > math.dist(right_hip, last_left_hip)
         and not (person.jumped_for or any(person.swapped_for))
-        and (person.footing is None or not math.hypot(*pelvis) > _CENTRED)
+        and not _changes_centring(pelvis, person)
     )
+
+
+def _changes_centring(pelvis: list[float], person: _Followed) -> bool:
+    """Whether a hip-centred pelvis has left the origin, or one that was hidden turns up there."""
+    if person.footing is not None:
+        return math.hypot(*pelvis) > _CENTRED
+    return math.isnan(person.trunk[0][0]) and math.hypot(*pelvis) < _CENTRED
 
 
 def _has_jumped(last: np.ndarray, pose: np.ndarray, elapsed: float, scene: Scene) -> bool:
@@ -189,13 +197,14 @@ def _swapping(legs: bool) -> list[int]:
     ]
 
 
-def _footing(pose: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """The place that bears the weight: the lower ankle, or between the two if they are level.
+def _keep_footing(person: _Followed, pose: np.ndarray) -> None:
+    """Follow the place that bears the weight: the lower ankle, or between the two if level.
 
     Holding it still gives a hip-centred body back its sinking and rising.
     """
-    ankles = pose[_ANKLES]
-    if np.isnan(ankles).any():
-        return last
-    left_share = 0.5 + 0.5 * math.tanh((ankles[1, 2] - ankles[0, 2]) / 0.1)
-    return left_share * ankles[0] + (1 - left_share) * ankles[1]
+    left, right = pose[_ANKLES]
+    left_share = 0.5 + 0.5 * math.tanh((right[2] - left[2]) / 0.1)
+    if not math.isnan(left_share):
+        foot = left_share * left + (1 - left_share) * right
+        person.first_foot = foot if person.first_foot is None else person.first_foot
+        person.footing = foot - person.first_foot

@@ -131,6 +131,8 @@ def test_stamps_that_cannot_be_seconds_are_named(scale, named):
 def test_a_few_gaps_are_no_fault():
     stamps = LAP.stamps + 2 * (np.arange(len(LAP.stamps)) // 20)
     assert not judged(stamps, LAP.joints)
+    glimpses = [Frame(second, {str(second): LAP.joints[0]}) for second in range(-9, 0)]
+    assert not judge([*glimpses, *LAP.frames()])
 
 
 def test_real_walking_shows_the_axis_and_real_falls_are_not_refused(shared_data):

@@ -108,6 +108,15 @@ def test_a_hip_centred_body_still_falls_and_the_limits_are_named():
     assert said.hand.position == pytest.approx(wrist, abs=1e-5)
 
 
+@pytest.mark.parametrize("hidden", [[11, 14], [0, *range(9, 15)]], ids=["ankles", "legs"])
+def test_a_hip_centred_body_does_not_leap_when_its_feet_come_into_view(hidden):
+    (anticipator, model), track = scripted([RAISE]), act(3.0)
+    joints = track.joints - track.joints[:, :1]
+    joints[:30, hidden] = np.nan
+    assert "hip-centred" in play(anticipator, track.stamps, joints)[-1].warnings[0]
+    assert np.ptp(model.windows[0, :, 1, 2]) < 0.05
+
+
 def test_hands_reach_the_network_only_while_someone_has_one():
     (anticipator, model), body = scripted([RAISE]), act(1.0).joints[0]
     handed = with_hands(body)
