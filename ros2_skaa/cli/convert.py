@@ -32,5 +32,6 @@ def convert(
     from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.formats.recordings import write_recording
 
-    frames = with_progress(reading.read(recording))
+    # A copy gives no event, and the same options mend it afterwards.
+    frames = with_progress(reading.read(recording, only_warn=True))
     write_recording(output, frames, storage.value, overwrite)

@@ -1,19 +1,14 @@
-"""Refusing skeletons that can give no right event, with the option that mends them."""
+"""Why stored skeletons can give no right event, and the option that mends them."""
 
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats.files import FileError
 from ros2_skaa.formats.poses.conventions import ROTATIONS, Conventions
-from ros2_skaa.skeleton.recording import Frame
+from ros2_skaa.inputs.reading import Read
 from ros2_skaa.stream.doubts import Fault, judge
-
-Read = Callable[[Conventions], Iterator[Frame]]
 
 _REMEDIES = {
     "up": "give --up, with the file's own axis",
@@ -23,26 +18,24 @@ _REMEDIES = {
 }
 
 
-def refuse_faults(path: Path, read: Read, conventions: Conventions) -> None:
+def fault_in(read: Read, conventions: Conventions) -> str:
     """Judge a recording before anything is made of it, so that no wrong event comes first."""
     faults: list[Fault] = []
     frames = read(conventions)
     with suppress(InputError):  # damage is met again, in its place among the frames
         faults = judge(frames)
     if not faults:
-        return
-    message = with_remedy(faults[0])
-    if faults[0].kind == "up":
-        up = _in_the_file(faults[0].axis, read, conventions)
+        return ""
+    fault = faults[0]
+    if fault.kind == "up":
+        up = _in_the_file(fault.axis, read, conventions)
+        option = f"--up={up}" if up.startswith("-") else f"--up {up}"
         # Reading may have turned the axes, and then the fault's own words would mislead.
-        cause = faults[0].partition(":")[0] if up == faults[0].axis else "people are not upright"
-        message = (
-            f"{cause}, so the file is {up} up: give --up{'=' if up.startswith('-') else ' '}{up}"
-        )
-    elif faults[0].kind == "sides" and conventions.swap_sides != conventions.left_handed:
-        given = "--swap-sides" if conventions.swap_sides else "--left-handed"
-        message = f"{faults[0]}: leave out {given}"
-    raise FileError(f"{path}: {message}")
+        cause = fault.partition(":")[0] if up == fault.axis else "people are not upright"
+        return f"{cause}, so the file is {up} up: give {option}"
+    if fault.kind == "sides" and conventions.swap_sides != conventions.left_handed:
+        return f"{fault}: leave out {'--swap-sides' if conventions.swap_sides else '--left-handed'}"
+    return with_remedy(fault)
 
 
 def with_remedy(fault: Fault) -> str:

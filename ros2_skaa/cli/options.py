@@ -4,14 +4,17 @@ import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from enum import Enum
-from functools import partial, wraps
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ros2_skaa.errors import InputError
+
 if TYPE_CHECKING:
     from ros2_skaa.formats.poses.conventions import Conventions
+    from ros2_skaa.inputs.reading import Read
     from ros2_skaa.inputs.settings import CameraSettings
     from ros2_skaa.skeleton.recording import Frame
 
@@ -110,15 +113,18 @@ class InputOptions:
 
         return Conventions(**{f.name: getattr(self, f.name) for f in fields(Conventions)})
 
-    def read(self, path: Path) -> "Iterator[Frame]":
+    def read(self, path: Path, only_warn: bool = False) -> "Iterator[Frame]":
         """Skeletons whose axes, sides, joint order or time are evidently wrong are refused."""
-        from ros2_skaa.cli.faults import refuse_faults
-        from ros2_skaa.inputs.reading import Kind, located, read_input, stored_kind
+        from ros2_skaa.cli.faults import fault_in
+        from ros2_skaa.inputs.reading import read_input
 
-        read = partial(read_input, path, self.topic, self.camera)
-        if stored_kind(located(path), self.topic) is Kind.SKELETONS:
-            refuse_faults(path, read, self.conventions)
-        return read(self.conventions)
+        def judge(read: "Read", conventions: "Conventions") -> None:
+            if (fault := fault_in(read, conventions)) and not only_warn:
+                raise InputError(fault)
+            if fault:
+                typer.echo(f"skaa: warning: {path}: {fault}", err=True)
+
+        return read_input(path, self.topic, self.camera, self.conventions, judge)
 
 
 def with_input_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -8,7 +8,7 @@ from ros2_skaa.formats import utkinect
 from ros2_skaa.formats.bags import bag
 from ros2_skaa.formats.files import FileError, naming
 from ros2_skaa.formats.poses import arrays, bvh, ntu, openpose, skeleton_csv, trc
-from ros2_skaa.formats.poses.conventions import Conventions, in_body_frame
+from ros2_skaa.formats.poses.conventions import Conventions, in_body_frame, retimed
 from ros2_skaa.skeleton.recording import Frame
 
 _AXES = ("units", "up", "swap_sides", "left_handed")  # these apply to skeletons in any format
@@ -46,8 +46,8 @@ def read_recording(
     else:
         known = ", ".join([*bag.STORAGE_OF_SUFFIX, *_FORMATS])
         raise FileError(f"{path}: unknown format; a recording is a bag folder or ends in {known}")
-    refuse_conventions(path, conventions, _AXES)
-    return in_body_frame(frames, conventions.or_else("m", "z"))
+    refuse_conventions(path, conventions, (*_AXES, "rate", "time_unit"))
+    return in_body_frame(retimed(frames, conventions), conventions.or_else("m", "z"))
 
 
 def located(path: str | Path) -> Path:

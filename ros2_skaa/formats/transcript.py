@@ -37,7 +37,7 @@ class Transcript:
 
     def __init__(self) -> None:
         self._labels: dict[str, str] = {}
-        self._states: dict[str, tuple[object, ...]] = {}
+        self._states: dict[str, tuple[Any, ...]] = {}
 
     def show_predictions(self, stamp: float, predictions: Mapping[str, PredictionLike]) -> None:
         for person, prediction in predictions.items():
@@ -52,7 +52,7 @@ class Transcript:
 
     def show_people(self, stamp: float, predictions: Mapping[str, Any]) -> None:
         """All that is known of each `stream.results.Prediction` whose state has changed."""
-        states = {
+        states: dict[str, tuple[Any, ...]] = {
             person: (now.posture, now.locomotion, now.seen, now.open_actions)
             for person, now in predictions.items()
         }

@@ -1,6 +1,6 @@
 """One call that reads any recording."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -22,49 +22,64 @@ from ros2_skaa.skeleton.recording import Frame
 _START = 60  # frames with someone in them, by which a file's units are judged
 _FEWEST_STEPS = 5
 
+Read = Callable[[Conventions], Iterator[Frame]]
+Judge = Callable[[Read, Conventions], None]
+
 
 def read_input(
     path: str | Path,
     topic: str | None = None,
     settings: CameraSettings | None = None,
     conventions: Conventions | None = None,
+    judge: Judge | None = None,
 ) -> Iterator[Frame]:
-    """Read lazily: stored skeletons, unless their units are wrong, and pixels as skeletons."""
+    """Read lazily: stored skeletons, unless their units are wrong, and pixels as skeletons.
+
+    `judge` may look ahead in stored skeletons, and refuse them with an `InputError`.
+    """
     path, settings = located(path), settings or CameraSettings()
     conventions = conventions or Conventions()
-    if (kind := stored_kind(path, topic)) is Kind.SKELETONS:
-        return _read_skeletons(path, topic, settings, conventions)
+    try:
+        kind = kind_of(path, topic)
+    except FileError:
+        kind = Kind.SKELETONS  # their readers know best what to say of a damaged bag
+    if kind is Kind.SKELETONS:
+        return _read_skeletons(path, topic, settings, conventions, judge)
     refuse_conventions(path, conventions)
     with needs_extra("camera"):
         from ros2_skaa.inputs.footage import read_footage
     return read_footage(path, kind, topic, settings)
 
 
-def stored_kind(path: Path, topic: str | None) -> Kind:
-    try:
-        return kind_of(path, topic)
-    except FileError:
-        return Kind.SKELETONS  # their readers know best what to say of a damaged bag
-
-
 def _read_skeletons(
-    path: Path, topic: str | None, settings: CameraSettings, conventions: Conventions
+    path: Path,
+    topic: str | None,
+    settings: CameraSettings,
+    conventions: Conventions,
+    judge: Judge | None,
 ) -> Iterator[Frame]:
     if settings.fixed_frame or settings.mount:
         raise FileError(f"{path}: holds skeletons, to which no fixed frame or mount applies")
-    if settings.mirror:  # a mirror reverses one axis, and the left arm is seen as the right
-        sides, axis = not conventions.swap_sides, not conventions.left_handed
-        conventions = replace(conventions, swap_sides=sides, left_handed=axis)
+
+    def read(given: Conventions) -> Iterator[Frame]:
+        if settings.mirror:  # a mirror reverses one axis, and the left arm is seen as the right
+            given = replace(
+                given, swap_sides=not given.swap_sides, left_handed=not given.left_handed
+            )
+        frames = read_recording(path, topic, given)
+        return frames if settings.hands else map(_body_only, frames)
+
     start: list[Frame] = []
-    frames = read_recording(path, topic, conventions)
+    frames = read(conventions)
     with suppress(InputError):  # it comes again, in its place among the frames
         start.extend(islice((frame for frame in frames if frame.people), _START))
     with naming(path):
         check_metres(start, conventions)
         if len(steps := _steps(start)) >= _FEWEST_STEPS and not conventions.rate:
             check_seconds(steps, conventions.time_unit)
-    frames = read_recording(path, topic, conventions)
-    return frames if settings.hands else map(_body_only, frames)
+        if judge:
+            judge(read, conventions)
+    return read(conventions)
 
 
 def _steps(frames: Iterable[Frame]) -> list[float]:

@@ -63,9 +63,10 @@ def lost_as_missing(
 
     The pelvis of a hip-centred pose really is at the origin, and stays.
     """
-    if joints.all() and (confidences is None or confidences.all()):
+    has_zero = np.count_nonzero(joints) < joints.size
+    if not has_zero and (confidences is None or np.count_nonzero(confidences) == confidences.size):
         return joints
-    is_lost = ~joints.any(axis=-1)
+    is_lost = np.asarray(~joints.any(axis=-1))
     if {"pelvis", "neck"} <= {*layout.joints}:
         trunk = np.linalg.norm(joints[..., layout.index("neck"), :], axis=-1)
         is_lost[..., layout.index("pelvis")] &= ~((trunk > 0) & (trunk < _LONGEST_TRUNK))

@@ -45,8 +45,20 @@ def test_a_wrong_up_gives_no_event_and_the_option_that_mends_it(skaa, name, up, 
     Path(name).write_text(csv if name == "a.csv" else pose_files.trc(WALK, markers))
     message, output = skaa("predict", name, *given)
     assert not output.out and message.replace("=", " ").endswith(f"give --up {up}")
-    assert skaa("convert", name, "new/b.csv", *given)[0] == message and not Path("new").exists()
+    status, output = skaa("convert", name, "b.mcap", *given)
+    assert status == 0 and message.removeprefix("skaa: ") in output.err
     assert skaa("predict", name, f"--up={up}")[0] == 0
+
+
+def test_a_bag_that_was_made_from_milliseconds_can_be_mended(skaa):
+    frames = list(read_recording(RELEASED / "take.csv"))
+    write_recording("a.mcap", [replace(frame, stamp=frame.stamp * 1000) for frame in frames])
+    assert "give --time-unit ms" in skaa("convert", "a.mcap", "new/a.csv")[0]
+    assert not Path("new").exists()
+    for option in (["--time-unit", "ms"], ["--rate", "10"]):
+        skaa("convert", "a.mcap", "a.csv", "--overwrite", *option)
+        stamps = [frame.stamp for frame in read_recording("a.csv")]
+        assert stamps == pytest.approx([frame.stamp for frame in frames])
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.mcap"])
@@ -82,7 +94,7 @@ def test_a_full_disk_behind_the_output(form):
 
 
 def test_a_command_that_is_told_to_stop_removes_its_draft(skaa, monkeypatch, tmp_path):
-    def frames(*_):
+    def frames(*_, **__):
         yield Frame(1.0, {})
         signal.raise_signal(signal.SIGTERM)
 

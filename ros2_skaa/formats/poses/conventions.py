@@ -28,6 +28,7 @@ ROTATIONS = {
     "-y": ([2, 0, 1], [1, -1, -1]),
     "-z": ([0, 1, 2], [1, -1, -1]),
 }
+_Y_REVERSED = np.array([1, -1, 1], np.float32)
 _TRUNK = (0.25, 0.8)  # metres from pelvis to neck, of a small child and of a giant
 _NO_TRUNK = (0.15, 1.2)  # beyond these, not even a poor tracker is measuring in metres
 # An adult's bones in metres, by the joint at their far end.
@@ -136,7 +137,7 @@ def _with_true_sides(frame: Frame, conventions: Conventions) -> Frame:
         )
         frame = replace(frame, people=people, confidences=confidences)
     if conventions.left_handed:
-        people = {name: pose * np.float32([1, -1, 1]) for name, pose in frame.people.items()}
+        people = {name: pose * _Y_REVERSED for name, pose in frame.people.items()}
         robot = frame.scene.robot
         scene = replace(frame.scene, robot=robot and (robot[0], -robot[1], robot[2]))
         frame = replace(frame, people=people, scene=scene)
@@ -213,6 +214,14 @@ def check_order(joints: np.ndarray, layout: Layout) -> None:
                 f"its joints make no human body in layout {layout.name}, but do in "
                 f"{other.name}: give --layout {other.name}"
             )
+
+
+def retimed(frames: Iterable[Frame], conventions: Conventions) -> Iterator[Frame]:
+    """For a format whose times should have been seconds, where a user says that they are not."""
+    ticks = conventions.rate or TICKS_A_SECOND[conventions.time_unit or "s"]
+    for index, frame in enumerate(frames):
+        time = index if conventions.rate and not conventions.time_unit else frame.stamp
+        yield frame if time / ticks == frame.stamp else replace(frame, stamp=time / ticks)
 
 
 def evident_time_unit(times: Sequence[float]) -> str:
