@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -43,60 +43,67 @@ def step_through(
     anticipator: Anticipator, frames: Iterable[Frame], name: str
 ) -> Iterator[StepResult]:
     """Yield each frame's result. The last one also closes the events that are still open."""
-    warn_once = lru_cache(maxsize=1000)(_warn)
-    held, has_predicted, dropped, refused = None, False, 0, 0
-    outages: dict[str, _Outage] = {}
-    for frame, result in _outcomes(anticipator, frames):
-        if isinstance(result, InputError):
-            fault = f"{name}: at {frame.stamp:.3f} s: {result}"
-            # A tracker's glitch is skipped, as the node skips it; wrong units show from the start.
-            if not has_predicted:
-                raise InputError(fault) from result
-            if not refused:
-                _warn(fault)
-            refused += 1
-            continue
-        has_predicted |= bool(result.predictions)
-        dropped += result.dropped
-        for warning in result.warnings:
-            warn_once(f"{name}: {warning}" + " (see --up)" * warning.endswith("z up"))
-        for cause in result.faults:
-            # A camera may see again, and frames may come quickly again; wrong axes stay wrong.
-            if isinstance(cause, Fault) and cause.kind != "time":
-                raise InputError(f"{name}: at {frame.stamp:.3f} s: {with_remedy(cause)}")
-            outages.setdefault(cause, _Outage(frame.stamp)).add(frame.stamp)
-        if held is not None:
-            yield held
-        held = result
+    account, held, failure = _Account(name), None, None
+    try:
+        for frame, result in _outcomes(anticipator, frames):
+            if isinstance(result, InputError):
+                account.refuse(frame.stamp, result)
+                continue
+            account.add(result)
+            if held is not None:
+                yield held
+            held = result
+    except InputError as error:
+        failure = error
     if held is not None:
         held.events += anticipator.reset("stale")
         yield held
-    if refused:
-        _warn(f"{name}: frames refused: {refused}")
-    if dropped:
-        _warn(f"{name}: frames dropped for a late or repeated stamp: {dropped}")
-    spans = [f"{name}: {outage}: {cause}" for cause, outage in outages.items()]
-    if spans and not has_predicted:
-        raise InputError(spans[0])
-    for span in spans:
-        _warn(span)
-    if not has_predicted:
-        _warn(f"{name}: no body could be made out in any frame")
+    if failure:
+        raise failure
+    account.close()
 
 
-@dataclass
-class _Outage:
-    """The frames that gave no answer for one cause."""
+class _Account:
+    """What went wrong in a recording: told once each, or raised if no answer can be right."""
 
-    first: float
-    last: float = 0.0
-    frames: int = 0
+    def __init__(self, name: str) -> None:
+        self._name, self._warn = name, lru_cache(maxsize=1000)(_warn)
+        self._has_predicted, self._dropped, self._refused = False, 0, 0
+        self._outages: dict[str, tuple[float, float, int]] = {}  # cause -> first, last, frames
 
-    def add(self, stamp: float) -> None:
-        self.last, self.frames = stamp, self.frames + 1
+    def refuse(self, stamp: float, error: InputError) -> None:
+        fault = f"{self._name}: at {stamp:.3f} s: {error}"
+        # A tracker's glitch is skipped, as the node skips it; wrong units show from the start.
+        if not self._has_predicted:
+            raise InputError(fault) from error
+        if not self._refused:
+            _warn(fault)
+        self._refused += 1
 
-    def __str__(self) -> str:
-        return f"in {self.frames} frames from {self.first:.2f} to {self.last:.2f} s"
+    def add(self, result: StepResult) -> None:
+        self._has_predicted |= bool(result.predictions)
+        self._dropped += result.dropped
+        for warning in result.warnings:
+            self._warn(f"{self._name}: {warning}" + " (see --up)" * warning.endswith("z up"))
+        for cause in result.faults:
+            # A camera may see again, and frames may come quickly again; wrong axes stay wrong.
+            if isinstance(cause, Fault) and cause.kind != "time":
+                raise InputError(f"{self._name}: at {result.stamp:.3f} s: {with_remedy(cause)}")
+            first, _, count = self._outages.get(cause, (result.stamp, 0.0, 0))
+            self._outages[cause] = first, result.stamp, count + 1
+
+    def close(self) -> None:
+        if self._refused:
+            _warn(f"{self._name}: frames refused: {self._refused}")
+        if self._dropped:
+            _warn(f"{self._name}: frames dropped for a late or repeated stamp: {self._dropped}")
+        for cause, (first, last, count) in self._outages.items():
+            outage = f"{self._name}: in {count} frames from {first:.2f} to {last:.2f} s: {cause}"
+            if not self._has_predicted:
+                raise InputError(outage)
+            _warn(outage)
+        if not self._has_predicted:
+            _warn(f"{self._name}: no body could be made out in any frame")
 
 
 def _outcomes(

@@ -74,6 +74,13 @@ def test_a_blind_camera_is_not_an_empty_room(skaa, name):
     assert json.loads(output.out.splitlines()[-1])["faults"] == ["the picture is black"]
 
 
+def test_a_file_that_breaks_off_still_closes_its_events(skaa):
+    lines = (RELEASED / "take.csv").read_text().splitlines()
+    Path("a.csv").write_text("\n".join(lines[:35])[:-100])
+    message, output = skaa("predict", "a.csv", "--model", RELEASED / "model")
+    assert "line 35" in message and "CANCELLED wave (stale)" in output.out
+
+
 def test_our_own_cameras_skeletons_are_never_refused(skaa):
     track = perform_in_turn([2.0]).tracks[0]
     upside_down = replace(track, joints=track.joints @ pose_files.VIEWS["-z"])
