@@ -34,7 +34,8 @@ def _scratch_beside(target: Path) -> Iterator[Path]:
     """Folders that had to be made for it go again, if nothing was left in them."""
     made = [folder for folder in target.parents if not folder.exists()]
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if made:
+            target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as scratch:
             yield Path(scratch)
     finally:

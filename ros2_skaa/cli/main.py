@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import typer
 
@@ -70,6 +71,7 @@ def skaa() -> None:
 
 
 def main() -> None:
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 (it may have been closed)
     # Ending by an exception, as on Ctrl-C, lets every draft be removed.
     stops = (signal.SIGTERM, signal.SIGHUP)
     caught = [stop for stop in stops if signal.getsignal(stop) is signal.SIG_DFL]  # not under nohup
@@ -85,7 +87,8 @@ def main() -> None:
     except BrokenPipeError:
         sys.exit(1)
     except OSError as error:
-        sys.exit(f"skaa: {error.filename or 'cannot write'}: {error.strerror or error}")
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"skaa: {where}{error.strerror or error}")
     finally:
         for stop in caught:
             signal.signal(stop, signal.SIG_DFL)
