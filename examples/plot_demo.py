@@ -1,6 +1,6 @@
-"""Draws the README's picture: the shipped model on the demo's first person.
+"""Draws the README's picture: a model, by default the shipped one, on generated signals.
 
-python examples/plot_demo.py docs/demo.png
+python examples/plot_demo.py docs/demo.png [MODEL]
 """
 
 import sys
@@ -11,51 +11,61 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ros2_skaa import Anticipator
-from ros2_skaa.data.generated.demo import demo_scene
-from ros2_skaa.skeleton.layouts import BODY15
+from ros2_skaa.data.generated.scenes import perform_in_turn
+from ros2_skaa.skeleton.layouts import BODY, BODY15_HANDS
+from ros2_skaa.stream.results import Prediction
 
-PERSON = "1"
-POSE_SPACING = 0.9  # seconds
-COLOURS = ["#1f6feb", "#c2570c", "#1a7f37"]
-
-
-def draw_pose(axes: Axes, stamp: float, joints: np.ndarray, colour: str) -> None:
-    across = (joints - joints[0]) @ [0.7, -0.7, 0]  # seen half from the side
-    points = np.column_stack([stamp + across, joints[:, 2]])
-    for bone in BODY15.bones:
-        axes.plot(*points[list(bone)].T, color=colour, linewidth=2, solid_capstyle="round")
-    axes.plot(*points[BODY15.index("head")], "o", color=colour, markersize=8)
+COLOURS = {"wave": "#1f6feb", "point": "#c2570c", "thumbs up": "#1a7f37", "signal stop": "#8250df"}
+SEED = 0
+VIEW = np.array([(0.5, 0.87, 0), (0, 0, 1)]).T  # from the front, and a little from the side
+POSES_HEIGHT, RAY_LENGTH = 1.25, 0.75  # metres shown above the hips, and of the ray
+METRE = 3.0  # in seconds of the time axis
 
 
-def main(output: str) -> None:
-    frames, labels = demo_scene()
-    labels = [label for label in labels if label.person == PERSON]
-    frames = [frame for frame in frames if frame.stamp < labels[-1].end + 1]
-    anticipator = Anticipator.load()
-    results = [anticipator.step(frame.stamp, {PERSON: frame.people[PERSON]}) for frame in frames]
-    colours = {label.action: colour for label, colour in zip(labels, COLOURS, strict=True)}
+def draw_pose(axes: Axes, stamp: float, joints: np.ndarray, prediction: Prediction) -> None:
+    def placed(points: np.ndarray) -> np.ndarray:
+        return (points - joints[0]) @ VIEW * METRE + (stamp, 0)
 
-    figure = Figure(figsize=(9, 2.7), layout="constrained")
-    poses, curves = figure.subplots(2, sharex=True)
-    stamps = np.array([frame.stamp for frame in frames])
-    for index in stamps.searchsorted(np.arange(0.5, stamps[-1] - 0.4, POSE_SPACING)):
-        colour = colours.get(results[index].predictions[PERSON].label, "#aaaaaa")
-        draw_pose(poses, stamps[index], frames[index].people[PERSON], colour)
-    for label in labels:
-        scores = [result.predictions[PERSON].scores[label.action] for result in results]
-        curves.plot(stamps, scores, color=colours[label.action])
-        curves.axvspan(label.start, label.end, color=colours[label.action], alpha=0.12, linewidth=0)
+    points, colour = placed(joints), COLOURS.get(prediction.label, "#999999")
+    for bone in BODY15_HANDS.bones:
+        width = 2.5 if bone[1] < BODY.stop else 1
+        axes.plot(*points[list(bone)].T, color=colour, linewidth=width, solid_capstyle="round")
+    axes.plot(*points[BODY15_HANDS.index("head")], "o", color=colour, markersize=17)
+    if prediction.label == "point" and (ray := prediction.pointing):
+        wrist = joints[BODY15_HANDS.index(f"{ray.side}_wrist")]
+        beyond = np.linalg.norm(wrist - ray.origin) + np.array([[0.22], [RAY_LENGTH]])
+        start, end = placed(ray.origin + beyond * ray.direction)
+        arrow = {"arrowstyle": "->", "color": colour, "linestyle": "--"}
+        axes.annotate("", end, start, arrowprops=arrow, annotation_clip=False)
+
+
+def main(output: str, model: str | None = None) -> None:
+    actions = [step for action in COLOURS for step in (action, 1.0)]
+    clip = perform_in_turn([2.0, *actions], SEED, heading=0, hands=True)
+    (track,), anticipator = clip.tracks, Anticipator.load(model)
+    results = [anticipator.step(frame.stamp, frame.people) for frame in track.frames()]
+    predictions = [result.predictions["1"] for result in results]
+
+    figure = Figure(figsize=(10, 3.7), layout="constrained")
+    poses, curves = figure.subplots(2, height_ratios=(2, 1))
+    for label in clip.labels:
+        colour, index = COLOURS[label.action], track.stamps.searchsorted(label.end - 0.4)
+        draw_pose(poses, (label.start + label.end) / 2, track.joints[index], predictions[index])
+        scores = [each.scores.get(label.action, 0) for each in predictions]
+        curves.plot(track.stamps, scores, color=colour)
+        curves.axvspan(label.start, label.end, color=colour, alpha=0.12, linewidth=0)
     for event in (event for result in results for event in result.events):
         if event.kind == "started":
-            colour = colours.get(event.action, "black")
-            curves.plot(event.stamp, event.confidence, "o", color=colour)
-            curves.text(event.stamp, 1.04, f"started: {event.action}", color=colour, ha="center")
+            colour = COLOURS.get(event.action, "black")
+            curves.plot(event.stamp, event.confidence, "o", color=colour, clip_on=False)
+            curves.text(event.stamp, 1.08, f"started: {event.action}", color=colour, ha="center")
+    seconds = (0, track.stamps[-1])
+    poses.set(xlim=seconds, ylim=(-0.25 * METRE, POSES_HEIGHT * METRE), aspect="equal")
     poses.set_axis_off()
-    poses.margins(y=0.1)
-    curves.set(xlim=(0, stamps[-1]), ylim=(0, 1), yticks=[0, 0.5, 1], ylabel="probability")
+    curves.set(xlim=seconds, ylim=(0, 1), yticks=[0, 0.5, 1], ylabel="probability")
     curves.set_xlabel("seconds; each action's true extent is shaded")
     curves.spines[["top", "right"]].set_visible(False)
-    figure.savefig(output)
+    figure.savefig(output, dpi=120)
     Image.open(output).convert("RGB").quantize(128).save(output, optimize=True)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ros2_skaa.data.generated import channels as ch
 from ros2_skaa.data.generated.figure import carried, dot, unit
 from ros2_skaa.data.generated.hand_shapes import FINGERS, SIZE, Shapes, landmarks
-from ros2_skaa.data.generated.script import Look, pick
+from ros2_skaa.data.generated.notation import Look, pick
 from ros2_skaa.data.generated.timeline import Timeline
 from ros2_skaa.skeleton.layouts import BODY15
 

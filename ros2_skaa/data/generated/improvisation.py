@@ -3,9 +3,9 @@
 import numpy as np
 
 from ros2_skaa.data.generated.hand_shapes import SHAPES
+from ros2_skaa.data.generated.notation import pick
 from ros2_skaa.data.generated.places import FOOT_PLACES, HAND_PLACES
 from ros2_skaa.data.generated.postures import GAITS
-from ros2_skaa.data.generated.script import pick
 
 _NEED_A_BEND = {"floor", "lap", "knee", "shin", "foot", "farfoot"}
 _PLACES = "/".join(name for name in HAND_PLACES if name not in {*_NEED_A_BEND, "hang", "down"})

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ros2_skaa.data.generated import channels as ch
+from ros2_skaa.data.generated.notation import Clause
 from ros2_skaa.data.generated.places import FOOT_PLACES, HAND_PLACES
 from ros2_skaa.data.generated.postures import POSTURES
-from ros2_skaa.data.generated.script import Clause
 from ros2_skaa.data.generated.timeline import Timeline
 
 _LEVEL = slice(len(ch.ANCHORS), len(ch.ANCHORS) + 3)  # within a hand's place channels

@@ -11,8 +11,7 @@ from ros2_skaa.data.generated import hands, whole_body
 from ros2_skaa.data.generated.figure import Body, joints_of
 from ros2_skaa.data.generated.hand_shapes import Shapes
 from ros2_skaa.data.generated.limbs import Limbs
-from ros2_skaa.data.generated.postures import GAITS, POSTURES
-from ros2_skaa.data.generated.script import (
+from ros2_skaa.data.generated.notation import (
     ANGLES,
     FEET,
     HANDS,
@@ -25,6 +24,7 @@ from ros2_skaa.data.generated.script import (
     pick,
     scatter_count,
 )
+from ros2_skaa.data.generated.postures import GAITS, POSTURES
 from ros2_skaa.data.generated.timeline import Channels, Timeline
 from ros2_skaa.skeleton.convert import mirror
 from ros2_skaa.skeleton.recording import Track

@@ -10,8 +10,8 @@ from ros2_skaa.data.generated import hands as generated_hands
 from ros2_skaa.data.generated.hand_shapes import Shapes, nominal_shapes
 from ros2_skaa.data.generated.improvisation import random_fidget, random_script
 from ros2_skaa.data.generated.lexicon import Entry, entry_named, has_entry
+from ros2_skaa.data.generated.notation import Clause, Reading, pick, read
 from ros2_skaa.data.generated.performer import Performer
-from ros2_skaa.data.generated.script import Clause, Reading, pick, read
 from ros2_skaa.data.generated.wording import describe_reading
 from ros2_skaa.skeleton.recording import Label, Track
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from ros2_skaa.data.generated import channels as ch
 from ros2_skaa.data.generated.limbs import Limbs
+from ros2_skaa.data.generated.notation import Clause, pick, scatter_count
 from ros2_skaa.data.generated.postures import CHANGES, FALLS, GAITS, POSTURES, Gait, route
-from ros2_skaa.data.generated.script import Clause, pick, scatter_count
 
 _SIDES = (ch.RIGHT, ch.LEFT)
 _GRAVITY = 9.81

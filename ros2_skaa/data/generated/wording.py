@@ -6,9 +6,9 @@ import numpy as np
 
 from ros2_skaa.data.generated import channels as ch
 from ros2_skaa.data.generated.hand_shapes import SHAPES
+from ros2_skaa.data.generated.notation import FEET, HANDS, Clause, Look, Reading, Step, pick
 from ros2_skaa.data.generated.places import FOOT_PLACES, HAND_PLACES
 from ros2_skaa.data.generated.postures import FALLS, GAITS, POSTURES
-from ros2_skaa.data.generated.script import FEET, HANDS, Clause, Look, Reading, Step, pick
 
 _MOST_PHASES, _MOST_PARTS = 4, 3
 # Wordings for a positive amount, a negative one, zero, and a swing. Each starts with its verb.

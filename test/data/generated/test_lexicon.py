@@ -6,7 +6,7 @@ import pytest
 
 from ros2_skaa.data.generated import scenes
 from ros2_skaa.data.generated.lexicon import Entry, entry_named, load_lexicon
-from ros2_skaa.data.generated.script import parse_clause
+from ros2_skaa.data.generated.notation import parse_clause
 from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.layouts import BODY15
 
