@@ -58,6 +58,7 @@ architecture:
   head_options: {dropout: 0.04}
 losses: {captions: 5.0, listed: 1.0, paraphrases: 0.2, foreign_names: 0.02}
 background: true
+forecast: true
 batch: 1024
 loop:
   steps: 4500

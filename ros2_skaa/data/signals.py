@@ -30,9 +30,10 @@ class Rise:
 
 def rise_of(track: Track) -> Rise | None:
     """Of the wrist that goes higher, in a clip that starts near rest and ends on a signal."""
-    heights = track.joints[:, _WRISTS, 2] - track.joints[:, [_NECK], 2]
+    z = track.joints[..., 2] - track.joints[:, [_NECK], 2]
+    # A wrist that is out of the picture is taken to be in line with the upper arm.
+    heights = np.where(np.isnan(z[:, _WRISTS]), 1.9 * z[:, _ELBOWS], z[:, _WRISTS])
     heights[0] = np.nan_to_num(heights[0], nan=_HANGING)
-    # A wrist that leaves the picture is taken to stay where it was last seen.
     frames = np.arange(len(heights))[:, None]
     last_seen = np.maximum.accumulate(np.where(np.isnan(heights), 0, frames))
     heights = np.take_along_axis(heights, last_seen, 0)

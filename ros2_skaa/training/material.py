@@ -53,14 +53,17 @@ def gather(recipe: Recipe) -> Material:
     return material
 
 
+def credit_of(name: str) -> Source:
+    return Source(name=name, credit=SETS[name].credit, terms=SETS[name].terms)
+
+
 def add_set(material: Material, recipe: Recipe, source: SetSource) -> None:
     known = SETS.get(source.name)
     keeps_hands = recipe.architecture.hands and known and known.layout == BODY15_HANDS
     layout = BODY15_HANDS if keeps_hands else BODY15
     clips = load_set(source.name, recipe.data_root, layout, source.looks)
     add_clips(material, recipe, source, clips)
-    assert known is not None
-    material.credit(Source(name=source.name, credit=known.credit, terms=known.terms))
+    material.credit(credit_of(source.name))
     if source.sentences:
         material.credit(_SENTENCES)
 

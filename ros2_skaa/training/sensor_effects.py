@@ -121,7 +121,10 @@ class SensorEffects(nn.Module):
             uniform(frames, 1).sort(1).values > uniform(1, 1) - 0.5
         )
         confused = uniform(1, 15) * (0.5 + uniform(frames, 1)) < 2 * chance * confusion
-        return covered | flickers | lost | confused
+        # A raised hand leaves the top of a near camera's picture.
+        above_neck = like[..., 2] - like[:, -1:, _NECK, 2:]
+        too_high = (uniform(1, 1) < chance / 2) & (above_neck > 0.25 + 0.3 * uniform(1, 1))
+        return covered | flickers | lost | confused | too_high
 
 
 class HandEffects(nn.Module):

@@ -8,19 +8,23 @@ import numpy as np
 import torch
 from scipy.cluster.vq import kmeans2
 
+from ros2_skaa.data.sets import SETS
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.export import check_replaceable, write_model
-from ros2_skaa.model.folder import FORECAST, ModelFolder, read_model
+from ros2_skaa.model.folder import BACKGROUND, FORECAST, ModelFolder, read_model
 from ros2_skaa.model.manifest import Manifest
 from ros2_skaa.model.network import Network, load_network
+from ros2_skaa.model.torch_backend import TorchBackend
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.stream.action_list import check_names
+from ros2_skaa.training import forecast
+from ros2_skaa.training.background import background_of
 from ros2_skaa.training.batches import Batch, Batcher
 from ros2_skaa.training.calibration import calibrate
 from ros2_skaa.training.corpus import Corpus, Pool
 from ros2_skaa.training.hardware import join_workers, to_device
 from ros2_skaa.training.loop import fit
-from ros2_skaa.training.material import Material, gather
+from ros2_skaa.training.material import Material, credit_of, gather
 from ros2_skaa.training.objective import StreamObjective
 from ros2_skaa.training.recipe import Recipe
 from ros2_skaa.training.script import Script, Wording
@@ -33,6 +37,8 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
     """Train, or resume, and return the model folder. `material` replaces the recipe's sources."""
     target = recipe.output / "model"
     check_replaceable(target)
+    if recipe.background and recipe.architecture.head == "mutual_information":
+        raise InputError("background needs the contrastive or the closed_set head")
     start = _starting_model(recipe)
     material = material or gather(recipe)
     if not material.training:
@@ -77,7 +83,10 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
         objective, make_batch, recipe.loop, recipe.output, validate if held_out else None, identity
     ):
         network.cpu()
-        inherited = start.manifest.training_data if start else []
+        inherited = list(start.manifest.training_data if start else [])
+        inherited += [
+            credit_of(name) for name in forecast.SHARES if recipe.forecast and name in SETS
+        ]
         manifest = Manifest(
             layout="body15_hands" if recipe.architecture.hands else "body15",
             architecture=recipe.architecture,
@@ -98,8 +107,11 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
         vectors = network.head.action_vectors(texts).detach().numpy()
         vocabulary = dict(zip(stored, vectors, strict=True))
         extras: dict[str, bytes] = {}
-        if start and FORECAST in start.files:
-            extras[FORECAST] = start.files[FORECAST]
+        if recipe.background:
+            extras[BACKGROUND] = background_of(TorchBackend(network, "cpu"), manifest, material)
+        if recipe.forecast:
+            kept = start.files.get(FORECAST) if start else None
+            extras[FORECAST] = kept or forecast.train_forecast(recipe.data_root, recipe.loop.seed)
         write_model(target, network, manifest, vocabulary, _topics(embeddings), extras)
     return target
 
