@@ -1,22 +1,27 @@
-"""Time to a right decision on UT-Kinect's streams, beside two peers, at equal false triggers.
+"""Time to a right decision, beside two peers, at equal false triggers.
 
-    python -m benchmarks.time_to_hit
+    python -m benchmarks.time_to_hit [msrc12 signals]
 
-Each of three runs trains on four odd-numbered people. The threshold is the lowest that gives at
-most one false trigger a minute on the three people left out. The even-numbered people test.
+A set's people are cut into three groups, and each run leaves one out. All contenders learn the
+set's classes from the same clips. Each is then held to one false trigger a minute, by the lowest
+threshold that gives no more over all the people left out.
 """
 
+import argparse
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.accuracy import clips_of
 from benchmarks.dd_net import DdNet
 from ros2_skaa import Anticipator
-from ros2_skaa.data.splits.people import TRAINING_PEOPLE, split_people
+from ros2_skaa.data.clips import Clip
+from ros2_skaa.data.sets import SETS, load_set
+from ros2_skaa.data.sets.msrc12 import HIT_ALLOWANCE
 from ros2_skaa.evaluation.replay import replay
+from ros2_skaa.evaluation.stream_metrics import EARLY_ALLOWANCE, score_events
 from ros2_skaa.evaluation.tables import format_table, summarise
-from ros2_skaa.evaluation.verdict import figures_at
-from ros2_skaa.model import network
+from ros2_skaa.folders import data_folder
+from ros2_skaa.model.network import ENCODERS
+from ros2_skaa.skeleton.layouts import BODY15, BODY15_HANDS
 from ros2_skaa.training.recipe import Recipe, read_recipe
 from ros2_skaa.training.train import train
 
@@ -35,42 +40,60 @@ CONTENDERS = {
     | {"architecture": THE_PAPERS, "sampling": {"kind": "paper", "frames": 16}},
     "DD-Net": OURS | PEER | {"sampling": {"kind": "sliding", "frames": 32}},
 }
-VALIDATION_PEOPLE = ("3", "5", "9")
-THRESHOLDS = [step / 50 for step in range(10, 50)] + [0.99, 0.995]
+LABELLING = {
+    "msrc12": {"labelling": "timed"},
+    "signals": {"labelling": "daily", "held": True, "looks": ["as filmed", "mirrored"]},
+}
+ALLOWANCES = {"msrc12": HIT_ALLOWANCE, "signals": EARLY_ALLOWANCE}
+GROUPS = 3
+THRESHOLDS = [step / 20 for step in range(4, 18)] + [0.9, 0.92, 0.94, 0.96, 0.98, 0.99, 0.995]
 
 
-def trained(contender: str, seed: int, without: str) -> Anticipator:
+def trained(contender: str, name: str, seed: int, without: list[str]) -> Anticipator:
+    """Only our network reads hands."""
     settings = CONTENDERS[contender]
-    people = [person for person in TRAINING_PEOPLE["utkinect"] if person != without]
+    hands = contender == "ros2_skaa" and SETS[name].layout == BODY15_HANDS
     recipe = Recipe.model_validate(
         settings
         | {
-            "output": Path("runs/time_to_hit", contender, str(seed)),
-            "sets": [settings["sets"][0] | {"subjects": people}],
+            "output": Path("runs/time_to_hit", name, contender, str(seed)),
+            "sets": [{"name": name, "without": without} | LABELLING[name]],
+            "architecture": settings["architecture"] | {"hands": hands},
             "loop": settings["loop"] | {"seed": seed},
         }
     )
     # DD-Net is no part of the package, so it borrows the slot of the encoder that grew out of it.
-    with patch.dict(network._ENCODERS, {"kinetic_cnn": DdNet} if contender == "DD-Net" else {}):
+    with patch.dict(ENCODERS, {"kinetic_cnn": DdNet} if contender == "DD-Net" else {}):
         return Anticipator.load(train(recipe), "cpu")
 
 
-def measure(contender: str) -> dict[str, object]:
-    training, test = split_people("utkinect", clips_of("utkinect"))
-    validation, runs = [], []
-    for seed, person in enumerate(VALIDATION_PEOPLE):
-        anticipator = trained(contender, seed, person)
-        left_out = [clip for clip in training if clip.subject == person]
-        validation += [replay(anticipator, clip.tracks[0], clip.labels) for clip in left_out]
-        runs.append([replay(anticipator, clip.tracks[0], clip.labels) for clip in test])
-    quiet = (t for t in THRESHOLDS if figures_at(validation, t)["false_triggers_per_minute"] <= 1)
-    threshold = next(quiet, THRESHOLDS[-1])
-    summary = summarise([figures_at(traces, threshold) for traces in runs])
+def measure(contender: str, name: str, clips: list[Clip]) -> dict[str, object]:
+    people, runs = sorted({clip.subject for clip in clips}, key=int), []
+    for group in range(GROUPS):
+        left_out = people[group * len(people) // GROUPS : (group + 1) * len(people) // GROUPS]
+        anticipator = trained(contender, name, group, left_out)
+        unseen = [clip for clip in clips if clip.subject in left_out]
+        runs.append([replay(anticipator, clip.tracks[0], clip.labels) for clip in unseen])
+    for threshold in THRESHOLDS:
+        decided = [[trace.at_threshold(threshold) for trace in traces] for traces in runs]
+        summary = summarise([score_events(each, ALLOWANCES[name]).figures() for each in decided])
+        if summary["false_triggers_per_minute"].mean <= 1:
+            break
     return {"threshold": threshold} | {
-        name: f"{summary[name].mean:.2f} ± {summary[name].spread:.2f}"
-        for name in ("time_to_hit", "recall", "false_triggers_per_minute")
+        figure: f"{summary[figure].mean:.2f} ± {summary[figure].spread:.2f}"
+        for figure in ("time_to_hit", "recall", "false_triggers_per_minute")
     }
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("sets", nargs="*", default=list(LABELLING))
+    for name in parser.parse_args().sets:
+        layout = BODY15_HANDS if SETS[name].layout == BODY15_HANDS else BODY15
+        clips = load_set(name, data_folder(), layout)
+        rows = {contender: measure(contender, name, clips) for contender in CONTENDERS}
+        print(name, format_table(rows), "", sep="\n", flush=True)
+
+
 if __name__ == "__main__":
-    print(format_table({contender: measure(contender) for contender in CONTENDERS}))
+    main()
