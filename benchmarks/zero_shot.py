@@ -1,6 +1,6 @@
 """Retrains a recipe without each split's unseen classes, and asks for them in words.
 
-    python -m benchmarks.zero_shot config/recipes/shipped.yaml --steps 1500
+    python -m benchmarks.zero_shot config/recipes/base.yaml --steps 1500
 
 One model serves the split of the same number in both sets, and is trained on neither's classes.
 The test clips are those of the papers' protocol: the unseen classes, by the other people.
@@ -40,6 +40,7 @@ def without_split(recipe: Recipe, split: str, steps: int) -> Recipe:
         update={
             "output": recipe.output / f"without_split{split}",
             "sets": sets,
+            "forecast": False,
             "leave_out": withheld + [word for words in WORDS.values() for word in words[split]],
             "loop": recipe.loop.model_copy(update={"steps": steps}),
         }

@@ -13,15 +13,11 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.experiments.settings import ClipCell
 from ros2_skaa.experiments.st_gcn import StGcn
 from ros2_skaa.model.body_frame import BodyFrame
-from ros2_skaa.model.encoders.gcn_transformer import GcnTransformer
-from ros2_skaa.model.encoders.kinetic_cnn import KineticCnn
+from ros2_skaa.model.network import ENCODERS
 from ros2_skaa.skeleton.layouts import BODY15, layout_named
 
-_ENCODERS: dict[str, Callable[..., Any]] = {
-    "kinetic_cnn": KineticCnn,
-    "gcn_transformer": GcnTransformer,
-    "st_gcn": StGcn,
-}
+# The shipped encoder takes `body15` alone.
+_ENCODERS = {name: ENCODERS[name] for name in ENCODERS if name != "mirror_mlp"} | {"st_gcn": StGcn}
 
 
 class ClipEncoder(nn.Module):

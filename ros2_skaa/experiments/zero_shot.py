@@ -17,7 +17,7 @@ from ros2_skaa.experiments.examples import Examples, load_examples
 from ros2_skaa.experiments.settings import ZeroShot
 from ros2_skaa.experiments.workspace import Outcome, Workspace, confusion_of, percent_right
 from ros2_skaa.model.heads.mutual_information import MutualInformationHead
-from ros2_skaa.training.paper_losses import jensen_shannon_loss, keyframe_loss, mask_keyframes
+from ros2_skaa.training.paper_losses import information_losses, mask_keyframes
 from ros2_skaa.training.text_cache import cached_embeddings
 
 _VALIDATION_CLIPS = 1000
@@ -59,14 +59,12 @@ class TextAligned(nn.Module):
         # The batch is shuffled, so its neighbours are a random draw of mismatched classes.
         asked = torch.stack([labels.roll(shift) for shift in range(cell.negatives + 1)])
         vectors = nn.functional.embedding(asked, self.head.action_vectors(self.seen_text))
-        scores = self.head.score_pairs(whole, vectors)
-        information = jensen_shannon_loss(scores[0], scores[1:], asked[1:] != labels)
-        if not without_keyframes:
-            return {"loss": information}
-        weakened = self.head.score_pairs(without_keyframes[0], vectors[0])
-        keyframe = keyframe_loss(scores[0], weakened, cell.keyframe_margin)
-        total = information + cell.keyframe_weight * keyframe
-        return {"loss": total, "mutual_information": -information, "keyframe": keyframe}
+        weakened, is_negative = next(iter(without_keyframes), None), asked[1:] != labels
+        losses = information_losses(
+            self.head, whole, weakened, vectors, is_negative, cell.keyframe_margin
+        )
+        total = losses["information"] + cell.keyframe_weight * losses.get("keyframes", 0)
+        return losses | {"loss": total}
 
 
 class ZeroShotRun:

@@ -9,8 +9,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similar
 from ros2_skaa.model.heads.mutual_information import MutualInformationHead
 from ros2_skaa.model.network import Network
 from ros2_skaa.model.outputs import ACTING, PROGRESS, REMAINING
-from ros2_skaa.training import paper_losses
 from ros2_skaa.training.batches import per_window
+from ros2_skaa.training.paper_losses import information_losses, mask_keyframes
 from ros2_skaa.training.recipe import Recipe
 from ros2_skaa.training.script import NONE
 from ros2_skaa.training.sensor_effects import HandEffects, SensorEffects
@@ -117,26 +117,18 @@ class StreamObjective(nn.Module):
         has_text = texts[:, 0] != NONE
         if not has_text.any():
             return {}
-        encoded, weights, right = (
-            encoded[has_text],
-            weights[has_text],
-            vectors[texts[has_text]].mean(1),
-        )
+        weights, weakened = weights[has_text], None
         drawn = (weights + 1e-20).multinomial(1)
-        matched = head.score_pairs(encoded, right)
-        mismatched = head.score_pairs(encoded, vectors[batch["action"][drawn[:, 0]]].mean(1))
-        is_negative = weights.gather(1, drawn)[:, 0] > 0
-        losses = {"information": paper_losses.jensen_shannon_loss(matched, mismatched, is_negative)}
+        asked = vectors[torch.stack([texts[has_text], batch["action"][drawn[:, 0]]])].mean(2)
         if self._weights.keyframes:
             with torch.autocast(windows.device.type, enabled=False):
                 joints, present = self.network.body_frame(windows[has_text])
-            masked = paper_losses.mask_keyframes(
-                joints, present, round(_KEYFRAME_SHARE * joints.shape[1])
-            )
-            without = head.score_pairs(self.network.encoder(*masked), right)
-            losses["keyframes"] = self._weights.keyframes * paper_losses.keyframe_loss(
-                matched, without
-            )
+            count = round(_KEYFRAME_SHARE * joints.shape[1])
+            weakened = self.network.encoder(*mask_keyframes(joints, present, count))
+        is_negative = weights.gather(1, drawn).T > 0
+        losses = information_losses(head, encoded[has_text], weakened, asked, is_negative)
+        if weakened is not None:
+            losses["keyframes"] = self._weights.keyframes * losses["keyframes"]
         return losses
 
     def _captions(

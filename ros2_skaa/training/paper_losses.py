@@ -4,6 +4,25 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ros2_skaa.model.heads.mutual_information import MutualInformationHead
+
+
+def information_losses(
+    head: MutualInformationHead,
+    encoded: Tensor,
+    without_keyframes: Tensor | None,
+    vectors: Tensor,
+    is_negative: Tensor,
+    margin: float = 0.1,
+) -> dict[str, Tensor]:
+    """`vectors` is [1 + negatives, B, E]: each motion's own text, then the mismatched ones."""
+    scores = head.score_pairs(encoded, vectors)
+    losses = {"information": jensen_shannon_loss(scores[0], scores[1:], is_negative)}
+    if without_keyframes is not None:
+        weakened = head.score_pairs(without_keyframes, vectors[0])
+        losses["keyframes"] = keyframe_loss(scores[0], weakened, margin)
+    return losses
+
 
 def jensen_shannon_loss(matched: Tensor, mismatched: Tensor, is_negative: Tensor) -> Tensor:
     """The negated Jensen-Shannon estimate of mutual information, from the scores of pairs.
