@@ -38,9 +38,20 @@ endfunction()
 
 add_node(anticipation AnticipationNode)
 add_node(camera CameraNode)
+add_node(hri HriNode)
 add_node(monitor MonitorNode)
 add_node(player PlayerNode)
 add_node(tracker TrackerNode)
+
+# The tests that need neither torch, a browser nor the camera's libraries. scripts/test runs all.
+if(BUILD_TESTING)
+  set(results ${AMENT_TEST_RESULTS_DIR}/${PROJECT_NAME}/pytest.xunit.xml)
+  ament_add_test(pytest
+    COMMAND /usr/bin/env python3 -m pytest -p no:cacheprovider --junit-xml=${results}
+      test/skeleton test/ros/test_anticipation.py test/ros/test_people.py
+      test/ros/test_examples.py
+    RESULT_FILE ${results} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 900)
+endif()
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

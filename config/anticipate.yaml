@@ -1,11 +1,13 @@
 # Every parameter at its default. docs/nodes.md and docs/cameras.md describe them.
 /**/anticipation:
   ros__parameters:
+    autostart_node: true
     model: ""
     actions: ""
     device: auto
     sampling: ""
     threshold: 0.0
+    robot_frame: ""
     stale_timeout: 0.5
     reliable_input: false
     queue_size: 30
@@ -25,11 +27,14 @@
     mount_frame: base_link
     max_people: 4
     field_of_view: 65.0
+    hands: true
+    mirror: false
     pose_model: ""
     threads: 1
     speed: 1.0
     loop: false
     subscribers: 1
+    autostart_node: true
     source: realsense
     input: ""
     color_topic: color/image_raw
@@ -45,3 +50,4 @@
     mount_frame: base_link
     source: zed
     input: ""
+    hands: true

@@ -1,11 +1,14 @@
 """The camera node: images in; `skeletons` and an `overlay` out."""
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from threading import Event, Thread
-from typing import Any
+from posixpath import join
+from threading import Event
+from typing import Any, Literal
 
+from pydantic import Field
 from sensor_msgs.msg import Image
 
 from ros2_skaa.camera.placement import Locator
@@ -14,12 +17,18 @@ from ros2_skaa.extras import needs_extra
 from ros2_skaa.formats import messages
 from ros2_skaa.inputs.kinds import Kind, kind_of
 from ros2_skaa.inputs.reading import located
-from ros2_skaa.ros.camera_parameters import CameraParameters
-from ros2_skaa.ros.health import ERROR, PROBLEM_SECONDS, Health
-from ros2_skaa.ros.live import Live
-from ros2_skaa.ros.node import SkaaNode
-from ros2_skaa.ros.parameters import declare
-from ros2_skaa.ros.playing import Playing
+from ros2_skaa.inputs.settings import CameraSettings
+from ros2_skaa.ros.health import ERROR, WARN, Health
+from ros2_skaa.ros.node import ManagedNode, Worker
+from ros2_skaa.ros.parameters import ManagedParameters, declare
+from ros2_skaa.ros.sending import (
+    LIVE_QUEUE,
+    RECORDING_QUEUE,
+    Live,
+    Playing,
+    PlayingParameters,
+    Sender,
+)
 from ros2_skaa.ros.transforms import LiveTransforms
 from ros2_skaa.skeleton.recording import Frame
 
@@ -33,135 +42,177 @@ with needs_extra("camera"):
     from ros2_skaa.ros.camera_topics import ImageTopics
 
 _RECONNECT_PERIOD, _MODEL_RETRY_PERIOD = 1.0, 3.0  # seconds
-_CLOSE_PATIENCE = 2.0  # a stalled driver or a download may not return in time
+_REALSENSE_ROS = "/camera/camera"
+_INACTIVE = "the camera node is not active"
 
 
-class CameraNode(SkaaNode):
+class CameraParameters(ManagedParameters, PlayingParameters, CameraSettings):
+    source: Literal["realsense", "images", "video", "webcam"] = Field(
+        "realsense", description="Where the images come from."
+    )
+    input: str = Field(
+        "",
+        description="A recording; or a RealSense's serial number, a webcam's number or device, "
+        "or the namespace of the image topics. Empty: the first camera, or /camera/camera.",
+    )
+    color_topic: str = Field(
+        "color/image_raw", description="Colour images. It may end in /compressed."
+    )
+    depth_topic: str = Field(
+        "aligned_depth_to_color/image_raw",
+        description="Depth aligned to colour. It may end in /compressedDepth. Empty: no depth.",
+    )
+    info_topic: str = Field(
+        "color/camera_info", description="The colour camera's info. Empty: use `field_of_view`."
+    )
+    topic: str = Field("", description="The colour topic to read, if a bag has several.")
+    camera_frame: str = Field(
+        "camera_color_optical_frame",
+        description="The optical frame of a RealSense or webcam, for `fixed_frame`.",
+    )
+
+
+class CameraNode(ManagedNode):
+    """It holds the camera, and subscribes to images, only while it is active."""
+
     def __init__(self) -> None:
         super().__init__("camera")
-        self._settings = declare(self, CameraParameters)
+        self._settings = settings = declare(self, CameraParameters)
+        self.activates_itself = settings.autostart_node
+        self._recording = self._find_recording()
         self._camera: SkeletonCamera | None = None
-        self._live: Live | None = None
-        self._playing: Playing | None = None
-        self._closing = Event()
         self._overlay = self.create_publisher(Image, "overlay", 1)
         self._health = Health(self, self._figures)
-        self._threads: list[Thread] = []
-        if self._plays_a_recording():
-            self._start_playing()
+        depth = RECORDING_QUEUE if self._recording else LIVE_QUEUE
+        self._sender = Sender(self, self._health, depth)
+
+    def begin(self, work: ExitStack) -> None:
+        self._health.clear_all()
+        if self._recording:
+            read = partial(self._read, *self._recording)
+            work.enter_context(Playing(self, self._health, self._sender, self._settings, read))
         else:
-            self._start_live()
-        for thread in self._threads:
-            thread.start()
+            self._begin_live(work)
 
-    def close(self) -> None:
-        self._closing.set()
-        if self._live:
-            self._live.close()
-        for thread in self._threads:
-            thread.join(_CLOSE_PATIENCE)
+    def rest(self) -> None:
+        self._camera = None
+        self._sender.explain(_INACTIVE)
+        self._health.clear_all()
+        self._health.report("input", WARN, _INACTIVE, is_expected=True)
 
-    def _plays_a_recording(self) -> bool:
-        source, path = self._settings.source, Path(self._settings.input).expanduser()
-        if source == "video" and not self._settings.input:
+    def _find_recording(self) -> tuple[Path, Kind] | None:
+        source, given = self._settings.source, self._settings.input
+        if source == "video" and not given:
             raise InputError("there is nothing to play: give a video as `input`")
-        is_path = bool(self._settings.input) and (path.exists() or bool(path.suffix))
-        return source == "video" or (source != "webcam" and is_path)
-
-    def _start_playing(self) -> None:
-        path = located(self._settings.input)
+        is_path = bool(given) and (Path(given).expanduser().exists() or bool(Path(given).suffix))
+        if source == "webcam" or not (source == "video" or is_path):
+            return None
+        path = located(given)
         kind = kind_of(path, self._settings.topic)
-        if kind is Kind.SKELETONS and self._settings.source == "video":
-            kind = Kind.VIDEO  # OpenCV reads more formats than have a suffix listed
-        if kind is Kind.SKELETONS:
+        if kind is Kind.SKELETONS and source != "video":
             raise InputError(f"{path}: holds no images; for skeletons, use source:=file")
-        read = partial(self._read, path, kind)
-        self._playing = Playing(self, self._health, self._settings, read, self._closing)
-        self._threads.append(self._playing)
+        # OpenCV reads more formats than have a suffix listed.
+        return path, Kind.VIDEO if kind is Kind.SKELETONS else kind
 
-    def _read(self, path: Path, kind: Kind) -> Iterator[Frame]:
+    def _read(self, path: Path, kind: Kind, closing: Event) -> Iterator[Frame]:
         footage = open_footage(path, kind, self._settings.topic, self._settings)
         locator = self._settings.locator(footage.lookup)
-        self._load_model()  # afresh, so that each lap gives the same skeletons
+        self._load_model(closing)  # afresh, so that each lap gives the same skeletons
         for capture in footage.captures:
-            if self._closing.is_set():
+            if closing.is_set():
                 return
             try:
                 if frame := self._see(locator, capture.frame_id, capture):
                     yield frame
             except MissingTransform as error:
-                self._health.report(
-                    "transform", ERROR, f"dropped a frame: {error}", PROBLEM_SECONDS
-                )
+                self._sender.refuse(error)
 
-    def _start_live(self) -> None:
-        settings = self._settings
-        locator = settings.locator(LiveTransforms(self).lookup if settings.fixed_frame else None)
+    def _begin_live(self, work: ExitStack) -> None:
+        settings, live, lookup = self._settings, Live(self, self._health, self._sender), None
+        if settings.fixed_frame:
+            lookup = work.enter_context(closing(LiveTransforms(self))).lookup
+        locator = settings.locator(lookup)
+        explain_silence: Callable[[], str]
         if settings.source == "images":
-
-            def on_images(decode: Callable[[], Capture], stamp: Any) -> None:
-                live.submit(lambda: self._see(locator, "", decode()), stamp)
-
-            topics = ImageTopics(self, self._health, settings, on_images)
-            live = Live(self, self._health, topics.explain_silence)
+            topics = work.enter_context(closing(self._subscribe(live, locator)))
+            explain_silence = topics.explain_silence
         else:
-            live = Live(self, self._health, lambda: f"no images from the {settings.source}")
-            arguments = self._device(), live, locator
-            self._threads.append(Thread(target=self._watch, args=arguments, daemon=True))
-        self._live = live
-        self._threads += [live, Thread(target=self._load_model, daemon=True)]
+            work.enter_context(Worker(partial(self._watch, self._device(), live, locator)))
+            explain_silence = partial(str, f"no images from the {settings.source}")
+        work.enter_context(Worker(partial(live.run, explain_silence)))
+        work.enter_context(Worker(self._load_model))
 
-    def _device(self) -> Callable[[], Iterator[Capture]]:
-        if self._settings.source == "webcam":
-            return partial(watch_webcam, self._settings.input or "0", self._settings.field_of_view)
+    def _subscribe(self, live: Live, locator: Locator) -> ImageTopics:
+        def on_images(decode: Callable[[], Capture], stamp: Any) -> None:
+            live.submit(lambda: self._see(locator, "", decode()), stamp)
+
+        settings = self._settings
+        names = settings.color_topic, settings.depth_topic, settings.info_topic
+        topics = {
+            role: join(settings.input or _REALSENSE_ROS, name)
+            for role, name in zip(("colour", "depth", "info"), names, strict=True)
+            if name
+        }
+        return ImageTopics(self, self._health, topics, settings.field_of_view, on_images)
+
+    def _device(self) -> Callable[[Event], Iterator[Capture]]:
+        settings = self._settings
+        if settings.source == "webcam":
+            return lambda _: watch_webcam(settings.input or "0", settings.field_of_view)
         with needs_extra("camera"):
             from ros2_skaa.camera.sources.realsense import watch_realsense
-        return partial(watch_realsense, self._settings.input, self._closing)
+        return partial(watch_realsense, settings.input)
 
     def _watch(
-        self, connect: Callable[[], Iterator[Capture]], live: Live, locator: Locator
+        self,
+        connect: Callable[[Event], Iterator[Capture]],
+        live: Live,
+        locator: Locator,
+        closing: Event,
     ) -> None:
-        while not self._closing.is_set():
+        while not closing.is_set():
             try:
-                for capture in connect():
-                    if self._closing.is_set():
+                for capture in connect(closing):
+                    if closing.is_set():
                         return
                     self._health.clear("camera")
                     live.submit(partial(self._see, locator, self._settings.camera_frame, capture))
-            except InputError as error:
-                self._health.report("camera", ERROR, str(error))
             except Exception as error:  # Drivers fail in many ways; all of them mean "try again".
-                self._health.report("camera", ERROR, f"the camera failed: {error!r}")
-            self._closing.wait(_RECONNECT_PERIOD)
+                cause = error if isinstance(error, InputError) else f"the camera failed: {error!r}"
+                if not closing.is_set():
+                    self._health.report("camera", ERROR, str(cause))
+            closing.wait(_RECONNECT_PERIOD)
 
-    def _load_model(self) -> None:
-        while not self._closing.is_set():
+    def _load_model(self, closing: Event) -> None:
+        while not closing.is_set():
             try:
-                self._camera = new_camera(self._settings)
+                camera = new_camera(self._settings)
             except InputError as error:
                 self._health.report("model", ERROR, str(error))
-                self._closing.wait(_MODEL_RETRY_PERIOD)
-            else:
-                return self._health.clear("model")
+                self._sender.explain(str(error))
+                closing.wait(_MODEL_RETRY_PERIOD)
+                continue
+            self._camera, self._sender.hands = camera, camera.has_hands
+            if self._settings.hands and not camera.has_hands:
+                text = "the pose model's folder has no hand model: running body-only"
+                self._health.report("hands", WARN, text, is_expected=True)
+            return self._health.clear("model")
 
     def _see(self, locator: Locator, frame_id: str, capture: Capture) -> Frame | None:
-        if self._camera is None:
+        if (camera := self._camera) is None:
             return None
         frame_id = frame_id or capture.frame_id
-        frame = self._camera.see(capture, locator.locate(frame_id, capture.stamp))
+        frame = camera.see(capture, locator.locate(frame_id, capture.stamp))
         if frame and self._overlay.get_subscription_count():
-            image = draw_overlay(capture.colour, frame, self._camera.poses)
+            image = draw_overlay(capture.colour, frame, camera.poses)
             header = messages.header_at(capture.stamp, frame_id)
             self._overlay.publish(messages.encode(colour_message(header, image)))
         return frame
 
     def _figures(self) -> dict[str, object]:
-        figures: dict[str, object] = {"source": self._settings.source}
-        if self._live:
-            figures.update(self._live.counts)
-        if self._playing:
-            figures["frames used"] = self._playing.frames_played
-        figures["pose model"] = "ready" if self._camera else "loading"
-        if self._camera and not (self._settings.fixed_frame or self._settings.mount):
-            figures["up"] = self._camera.leveller.describe()
+        camera, settings = self._camera, self._settings
+        figures: dict[str, object] = {"source": settings.source, **self._sender.counts}
+        figures["pose model"] = "ready" if camera else "not loaded"
+        if camera and not (settings.fixed_frame or settings.mount):
+            figures["up"] = camera.leveller.describe()
         return figures

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from posixpath import join
 from typing import Any
 
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
@@ -12,12 +11,9 @@ from ros2_skaa.camera.sources.pairing import Pairing
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats import messages
 from ros2_skaa.inputs.image_topics import capture_from, is_rectified
-from ros2_skaa.ros.camera_parameters import CameraParameters
 from ros2_skaa.ros.health import ERROR, PROBLEM_SECONDS, Health
 from ros2_skaa.ros.matching import MatchingSubscription
 from ros2_skaa.ros.node import SkaaNode
-
-_REALSENSE_ROS = "/camera/camera"
 
 
 class ImageTopics:
@@ -27,20 +23,22 @@ class ImageTopics:
         self,
         node: SkaaNode,
         health: Health,
-        settings: CameraParameters,
+        topics: dict[str, str],  # by role: "colour", and perhaps "depth" and "info"
+        field_of_view: float,
         on_capture: Callable[[Callable[[], Capture], Any], None],
     ) -> None:
-        self._node, self._health, self._settings = node, health, settings
-        self._on_capture = on_capture
+        if "colour" not in topics or ("depth" in topics and "info" not in topics):
+            raise InputError("images need a `color_topic`, and depth needs an `info_topic`")
+        self._health, self._field_of_view, self._on_capture = health, field_of_view, on_capture
         self._pairing = Pairing[Any]()
         self._info: Any = None
-        self._topics: dict[str, str] = {}
         self._heard: set[str] = set()
-        if not settings.color_topic or (settings.depth_topic and not settings.info_topic):
-            raise InputError("images need a `color_topic`, and depth needs an `info_topic`")
-        self._subscribe("colour", settings.color_topic)
-        self._subscribe("depth", settings.depth_topic)
-        self._subscribe("info", settings.info_topic)
+        self._inputs = {role: self._subscribe(node, role, topic) for role, topic in topics.items()}
+        self._topics = {role: subscription.topic for role, subscription in self._inputs.items()}
+
+    def close(self) -> None:
+        for subscription in self._inputs.values():
+            subscription.close()
 
     def explain_silence(self) -> str:
         heard = self._heard | ({"info"} if self._info else set())
@@ -53,14 +51,11 @@ class ImageTopics:
             hint = "; realsense-ros needs align_depth.enable:=true"
         return f"no messages on {', '.join(silent)}{hint}"
 
-    def _subscribe(self, role: str, name: str) -> None:
-        if not name:
-            return
-        kind = CompressedImage if name.endswith(("/compressed", "/compressedDepth")) else Image
+    def _subscribe(self, node: SkaaNode, role: str, topic: str) -> MatchingSubscription:
+        kind = CompressedImage if topic.endswith(("/compressed", "/compressedDepth")) else Image
         kind = CameraInfo if role == "info" else kind
-        topic = join(self._settings.input or _REALSENSE_ROS, name)
         receive = partial(self._receive, role, f"sensor_msgs/msg/{kind.__name__}")
-        self._topics[role] = MatchingSubscription(self._node, kind, topic, receive, raw=True).topic
+        return MatchingSubscription(node, kind, topic, receive, raw=True)
 
     def _receive(self, role: str, typename: str, data: bytes) -> None:
         try:
@@ -77,7 +72,7 @@ class ImageTopics:
             pairs = self._pairing.add(messages.stamp_of(message.header), message, role == "depth")
         if self._info is None and "info" in self._topics:
             return
-        lens = self._info, is_rectified(self._topics["colour"]), self._settings.field_of_view
+        lens = self._info, is_rectified(self._topics["colour"]), self._field_of_view
         for colour, depth in pairs:
             self._heard.clear()
             self._on_capture(partial(capture_from, colour, depth, *lens), colour.header.stamp)

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from ros2_skaa.ros.node import SkaaNode
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# Python handles a signal only between callbacks, so this bounds the time that Ctrl-C takes.
+_WAKE_PERIOD = 0.25
 
 
 def main(module: str, class_name: str) -> None:
@@ -35,7 +37,7 @@ def _run(module: str, class_name: str) -> int:
     from rclpy.logging import get_logger
     from rclpy.signals import SignalHandlerOptions
 
-    from ros2_skaa.errors import InputError
+    from ros2_skaa.errors import InputError, without_password
 
     node_class = getattr(import_module(f"ros2_skaa.ros.{module}"), class_name)
     # rclpy's own handlers would close the context before a node could send its last messages.
@@ -43,7 +45,7 @@ def _run(module: str, class_name: str) -> int:
     try:
         return _spin(node_class())
     except InputError as error:
-        get_logger(module).fatal(str(error))
+        get_logger(module).fatal(without_password(str(error)))
         return 1
     finally:
         _ignore_signals()
@@ -51,15 +53,20 @@ def _run(module: str, class_name: str) -> int:
 
 
 def _spin(node: "SkaaNode") -> int:
-    from ros2_skaa.ros.executor import NodeExecutor
+    from rclpy.executors import SingleThreadedExecutor
 
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: node.finish())
-    executor = NodeExecutor(node)
+    executor = SingleThreadedExecutor()
     try:
-        return executor.run()
+        node.start()
+        executor.add_node(node)
+        while node.exit_status is None:
+            executor.spin_once(_WAKE_PERIOD)
+        return node.exit_status
     finally:
-        node.close()
+        node.stop()
+        executor.shutdown()
         node.destroy_node()
 
 

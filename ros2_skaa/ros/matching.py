@@ -1,4 +1,4 @@
-"""A subscription that is as reliable as its publishers."""
+"""Subscribing as reliably as a topic's publishers allow."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,8 +10,17 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from ros2_skaa.errors import InputError
 from ros2_skaa.ros.node import SkaaNode
 
-_CHECK_PERIOD = 0.5
+RELIABLE, BEST_EFFORT = ReliabilityPolicy.RELIABLE, ReliabilityPolicy.BEST_EFFORT
+CHECK_PERIOD = 0.5
 _QUEUE_SIZE = 5
+
+
+def best_offered(node: SkaaNode, topic: str, if_none: ReliabilityPolicy) -> ReliabilityPolicy:
+    """A reliable subscriber gets nothing from a best-effort publisher."""
+    offered = {found.qos_profile.reliability for found in node.get_publishers_info_by_topic(topic)}
+    if not offered:
+        return if_none
+    return RELIABLE if offered == {RELIABLE} else BEST_EFFORT
 
 
 class MatchingSubscription:
@@ -23,18 +32,18 @@ class MatchingSubscription:
         self._node = node
         self._subscribe = partial(node.create_subscription, kind, topic, receive, raw=raw)
         try:
-            self._subscription = self._subscribe(_qos(ReliabilityPolicy.BEST_EFFORT))
+            self._subscription = self._subscribe(_qos(BEST_EFFORT))
         except InvalidTopicNameException as error:
             raise InputError(f"{topic} is not a valid topic name") from error
         self.topic = self._subscription.topic_name
-        node.create_steady_timer(_CHECK_PERIOD, self._match)
+        self._timer = node.create_steady_timer(CHECK_PERIOD, self._match)
+
+    def close(self) -> None:
+        self._node.destroy_timer(self._timer)
+        self._node.destroy_subscription(self._subscription)
 
     def _match(self) -> None:
-        publishers = self._node.get_publishers_info_by_topic(self.topic)
-        offered = {publisher.qos_profile.reliability for publisher in publishers}
-        wanted = ReliabilityPolicy.RELIABLE
-        if offered != {wanted}:
-            wanted = ReliabilityPolicy.BEST_EFFORT
+        wanted = best_offered(self._node, self.topic, BEST_EFFORT)
         if wanted != self._subscription.qos_profile.reliability:
             self._node.destroy_subscription(self._subscription)
             self._subscription = self._subscribe(_qos(wanted))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from rcl_interfaces.msg import (
     FloatingPointRange,
     IntegerRange,
@@ -13,7 +13,7 @@ from rcl_interfaces.msg import (
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from ros2_skaa.errors import InputError, describe_invalid
+from ros2_skaa.errors import InputError, describe_invalid, without_password
 
 # `Field(..., json_schema_extra=CHANGEABLE)` lets `ros2 param set` change it while the node runs.
 CHANGEABLE: dict[str, Any] = {"changeable": True}
@@ -31,6 +31,12 @@ class Parameters(BaseModel):
         return cls.model_json_schema()["properties"]
 
 
+class ManagedParameters(Parameters):
+    autostart_node: bool = Field(
+        True, description="Become active at once. False: wait for a lifecycle manager."
+    )
+
+
 P = TypeVar("P", bound=Parameters)
 
 
@@ -39,21 +45,19 @@ def declare(node: Node, kind: type[P], on_change: Callable[[P], None] | None = N
 
     `on_change` gets all the values when a changeable one is set; `InputError` refuses them.
     """
-    # A first, loose declaration reads what the user gave, so that `speed:=2` may stand for 2.0.
-    given = {}
-    for name, default in kind().model_dump().items():
-        loose = ParameterDescriptor(dynamic_typing=True)
-        given[name] = node.declare_parameter(name, default, loose).value
-        node.undeclare_parameter(name)
-    values = _validate(kind, given)
-    for name, schema in kind.schemas().items():
-        node.declare_parameter(name, getattr(values, name), _describe(schema), ignore_override=True)
+    # Read before they are declared, so that `speed:=2` may stand for 2.0, and because declaring
+    # a value sends it to the whole network.
+    values = _validate(kind, {name: p.value for name, p in node._parameter_overrides.items()})
+    schemas = kind.schemas()
+    for name, value in values.model_dump().items():
+        shown = without_password(value) if isinstance(value, str) else value
+        node.declare_parameter(name, shown, _describe(schemas[name]), ignore_override=True)
 
     def on_set(changes: list[Parameter]) -> SetParametersResult:
-        ours = {change.name: change.value for change in changes if change.name in given}
+        ours = {change.name: change.value for change in changes if change.name in schemas}
         try:
             if ours and on_change:
-                on_change(_validate(kind, {n: node.get_parameter(n).value for n in given} | ours))
+                on_change(_validate(kind, {n: node.get_parameter(n).value for n in schemas} | ours))
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

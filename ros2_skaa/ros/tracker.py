@@ -1,5 +1,6 @@
 """The tracker node: a ZED's, an Azure Kinect's or yolo_ros's bodies in; `skeletons` out."""
 
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -10,15 +11,16 @@ from pydantic import Field
 from ros2_skaa.camera.levelling import Leveller
 from ros2_skaa.camera.placement import Placement, unplaced
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats import trackers
+from ros2_skaa.formats.messages import trackers
 from ros2_skaa.inputs.settings import PlacementSettings
 from ros2_skaa.ros.health import Health
-from ros2_skaa.ros.live import Live
 from ros2_skaa.ros.matching import MatchingSubscription
-from ros2_skaa.ros.node import SkaaNode
+from ros2_skaa.ros.node import SkaaNode, Worker
 from ros2_skaa.ros.parameters import Parameters, declare
+from ros2_skaa.ros.sending import LIVE_QUEUE, Live, Sender
 from ros2_skaa.ros.transforms import LiveTransforms
-from ros2_skaa.skeleton.recording import Frame
+from ros2_skaa.skeleton.layouts import BODY
+from ros2_skaa.skeleton.recording import Frame, Scene
 
 # The message's package and name, and the driver's default topic.
 _SOURCES = {
@@ -31,6 +33,7 @@ _SOURCES = {
 class TrackerParameters(Parameters, PlacementSettings):
     source: Literal["zed", "azure_kinect", "yolo"] = Field("zed", description="The tracker.")
     input: str = Field("", description="The tracker's topic. Empty: its driver's default.")
+    hands: bool = Field(True, description="Pass on the hand points that the tracker has.")
 
 
 class TrackerNode(SkaaNode):
@@ -39,24 +42,26 @@ class TrackerNode(SkaaNode):
         self._settings = settings = declare(self, TrackerParameters)
         package, name, topic = _SOURCES[settings.source]
         try:
-            kind = getattr(import_module(f"{package}.msg"), name)
+            self._kind = getattr(import_module(f"{package}.msg"), name)
         except ImportError as error:
             raise InputError(
                 f"source {settings.source} needs the ROS package {package}: source its workspace"
             ) from error
         lookup = LiveTransforms(self).lookup if settings.fixed_frame else None
         self._locator, self._leveller = settings.locator(lookup), Leveller()
-        self._frame_id = settings.fixed_frame  # of the last frame that had people
+        self._topic = settings.input or topic
+        self._last = Frame(0.0, {}, frame_id=settings.fixed_frame)  # that had people
         self._stamp_lead = 0.0  # of the tracker's stamps over this node's clock
-        topic = MatchingSubscription(
-            self, kind, settings.input or topic, self._receive, raw=False
-        ).topic
-        health = Health(self, lambda: self._live.counts)
-        self._live: Live = Live(self, health, lambda: f"no messages on {topic}")
-        self._live.start()
+        health = Health(self, lambda: sender.counts)
+        sender: Sender = Sender(self, health, LIVE_QUEUE)
+        self._live = Live(self, health, sender)
 
-    def close(self) -> None:
-        self._live.close()
+    def begin(self, work: ExitStack) -> None:
+        bodies = MatchingSubscription(self, self._kind, self._topic, self._receive, raw=False)
+        work.enter_context(closing(bodies))
+        work.enter_context(
+            Worker(partial(self._live.run, lambda: f"no messages on {bodies.topic}"))
+        )
 
     def _receive(self, message: Any) -> None:
         stamped = next(iter(getattr(message, "markers", [message])), None)
@@ -64,18 +69,24 @@ class TrackerNode(SkaaNode):
         self._live.submit(partial(self._convert, message, now), stamped and stamped.header.stamp)
 
     def _convert(self, message: Any, now: float) -> Frame:
-        if self._settings.source == "azure_kinect":
-            frame = trackers.azure_kinect_frame(message, now + self._stamp_lead)
+        settings = self._settings
+        if settings.source == "azure_kinect":
+            # The driver's own transforms have the tilt of its depth camera already.
+            in_housing = bool(settings.mount) or not settings.fixed_frame
+            frame = trackers.azure_kinect_frame(message, now + self._stamp_lead, in_housing)
             self._stamp_lead = frame.stamp - now
-        elif self._settings.source == "zed":
+        elif settings.source == "zed":
             frame = trackers.zed_frame(message)
         else:
             frame = trackers.yolo_frame(message)
         if not frame.people:
-            return replace(frame, frame_id=self._frame_id)
-        frame = self._upright(frame)
-        self._frame_id = frame.frame_id
-        return frame
+            return replace(frame, frame_id=self._last.frame_id, scene=self._last.scene)
+        if not settings.hands:
+            people = {name: joints[BODY] for name, joints in frame.people.items()}
+            confidences = {name: values[BODY] for name, values in frame.confidences.items()}
+            frame = replace(frame, people=people, confidences=confidences)
+        self._last = self._upright(frame)
+        return self._last
 
     def _upright(self, frame: Frame) -> Frame:
         source = self._settings.source
@@ -93,4 +104,6 @@ class TrackerNode(SkaaNode):
 
 def _placed(frame: Frame, placement: Placement) -> Frame:
     people = {name: placement.apply(joints) for name, joints in frame.people.items()}
-    return replace(frame, people=people, frame_id=placement.frame_id)
+    x, y, z = placement.matrix[:3, 3].tolist()
+    scene = Scene(placement.floor, (x, y, z))
+    return replace(frame, people=people, frame_id=placement.frame_id, scene=scene)

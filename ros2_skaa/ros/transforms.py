@@ -22,7 +22,7 @@ class LiveTransforms:
             import tf2_ros
         except ImportError as error:
             raise InputError(
-                f"`fixed_frame` needs the ROS package tf2_ros_py ({error}); "
+                f"following a frame needs the ROS package tf2_ros_py ({error}); "
                 "for a camera that does not move, give `mount` instead"
             ) from error
         self._failure = tf2_ros.TransformException
@@ -30,15 +30,27 @@ class LiveTransforms:
         self._listener = tf2_ros.TransformListener(self._buffer, node)
         self._latest = -math.inf
 
+    def close(self) -> None:
+        self._listener.unregister()
+
     def lookup(self, target: str, source: str, stamp: float) -> np.ndarray:
         """This may wait, so call it off the executor's thread, which receives the transforms."""
+        # Time 0 would mean "the latest".
+        time = Time(nanoseconds=max(1, round((stamp - _ROUNDING) * 1e9)))
+        return self._find(target, source, stamp, time, _WAIT)
+
+    def newest(self, target: str, source: str, stamp: float) -> np.ndarray:
+        """What is known by now, with no wait."""
+        return self._find(target, source, stamp, Time(), Duration())
+
+    def _find(
+        self, target: str, source: str, stamp: float, time: Time, wait: Duration
+    ) -> np.ndarray:
         if stamp < self._latest - RESTART:
             self._buffer.clear()  # tf2 would ignore the new lap as old data
         self._latest = stamp
-        # Time 0 would mean "the latest".
-        time = Time(nanoseconds=max(1, round((stamp - _ROUNDING) * 1e9)))
         try:
-            found = self._buffer.lookup_transform(target, source, time, _WAIT).transform
+            found = self._buffer.lookup_transform(target, source, time, wait).transform
         except self._failure as error:
             raise MissingTransform(f"no transform from {source} to {target}: {error}") from error
         shift, turn = found.translation, found.rotation

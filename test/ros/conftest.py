@@ -2,24 +2,29 @@
 
 import contextlib
 import ctypes
+import dataclasses
 import importlib.util
 import itertools
 import json
 import os
+import runpy
 import shutil
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from repository import REPOSITORY
+from scripted import RELEASED
 
 import ros2_skaa
 from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.formats import messages
-from ros2_skaa.model.folder import SHIPPED
+from ros2_skaa.skeleton.layouts import BODY15
 
 PATIENCE = 60  # seconds: generous, because only a failing test waits that long
 NAMESPACES = (f"/test_{os.getpid()}_{number}" for number in itertools.count())
@@ -91,6 +96,11 @@ class Robot:
         self._folder = folder
         self._processes = []
 
+    def host(self, node):
+        """Spin another node in this process, until the test ends."""
+        self._executor.add_node(node)
+        return node
+
     def run(self, command, environment=None):
         log = self._folder / f"process_{len(self._processes)}.log"
         environment = self.workspace.environment | (environment or {})
@@ -121,7 +131,7 @@ class Robot:
             assert "Traceback" not in logs, logs
             assert time.monotonic() < deadline, f"timed out; the processes said:\n{logs}"
             meanwhile()
-            self._executor.spin_once(0.02)
+            self._executor.spin_once(0.05)
         return outcome
 
     def request(self, kind, service, **fields):
@@ -134,13 +144,22 @@ class Robot:
         self.wait_until(future.done)
         return future.result()
 
+    def change_state(self, node, transition):
+        from lifecycle_msgs.msg import Transition
+        from lifecycle_msgs.srv import ChangeState
+
+        wanted = Transition(label=transition)
+        return self.call(ChangeState, f"{node}/change_state", transition=wanted).success
+
     def close(self):
         for process in self._processes:
             if process.popen.poll() is None:
                 os.killpg(process.popen.pid, signal.SIGKILL)
                 process.wait()
+        nodes = self._executor.get_nodes()
         self._executor.shutdown()
-        self.node.destroy_node()
+        for node in nodes:
+            node.destroy_node()
 
 
 class Anticipation:
@@ -148,17 +167,20 @@ class Anticipation:
 
     def __init__(self, robot, source_qos=2000, environment=None, **parameters):
         from diagnostic_msgs.msg import DiagnosticArray
-        from ros2_skaa.msg import ActionEvent, PredictionArray, SkeletonArray
+        from ros2_skaa.msg import ActionEvent, PersonArray, PredictionArray, SkeletonArray
 
         self._robot = robot
         self.outputs = robot.listen(PredictionArray, "predictions")
         self.events = robot.listen(ActionEvent, "events")
+        self.people = robot.listen(PersonArray, "people")
         self._diagnostics = robot.listen(DiagnosticArray, "/diagnostics")
         self.publisher = robot.node.create_publisher(SkeletonArray, "skeletons", source_qos)
         # With a long timeout, a slow machine does not look like a silent source.
         defaults = {"stale_timeout": 60, "reliable_input": True, "queue_size": 2000}
         self.process = robot.start("anticipation", environment, **defaults | parameters)
-        robot.wait_until(lambda: self.status() and self.publisher.get_subscription_count())
+        if parameters.get("autostart_node", True):
+            robot.wait_until(self.publisher.get_subscription_count)
+        robot.wait_until(self.status)
 
     @property
     def live(self):
@@ -169,6 +191,9 @@ class Anticipation:
         ours = [s for report in self._diagnostics for s in report.status if s.name == name]
         return ours[-1] if ours else None
 
+    def figure(self, name):
+        return next(entry.value for entry in self.status().values if entry.key == name)
+
     def send(self, frame):
         self.publisher.publish(messages.encode(messages.frame_to_message(frame)))
 
@@ -178,6 +203,49 @@ class Anticipation:
         for frame in frames:
             self.send(frame)
         self._robot.wait_until(lambda: len(self.live) >= expected)
+
+
+class ScriptedPeople:
+    """Stands in for the anticipation node, in front of a controller."""
+
+    def __init__(self, robot, namespace):
+        from ros2_skaa.msg import ActionEvent, PersonArray
+
+        from ros2_skaa.ros.client import LATCHED
+
+        self._robot, self.stamp = robot, 100
+        self._people = robot.node.create_publisher(PersonArray, f"{namespace}/people", LATCHED)
+        self._events = robot.node.create_publisher(ActionEvent, f"{namespace}/events", 10)
+
+    @staticmethod
+    def person(name="1", doing=None, **fields):
+        """`doing` maps each open event's id to its action."""
+        from builtin_interfaces.msg import Time
+        from ros2_skaa.msg import OpenEvent, Person
+
+        doing = doing or {}
+        events = [
+            OpenEvent(id=n, action=action, start=Time(sec=100)) for n, action in doing.items()
+        ]
+        usual = {"seen": True, "posture": "standing", "open_actions": list(doing.values())}
+        return Person(id=name, open_events=events, **usual | fields)
+
+    def show(self, *people, cause="", to=None, seconds=1):
+        """Publish the next frame, and wait until the client `to` has it."""
+        from ros2_skaa.msg import PersonArray
+
+        self.stamp += seconds
+        message = PersonArray(input_state="stale" if cause else "live", cause=cause, people=people)
+        message.header.stamp.sec, message.header.frame_id = self.stamp, "odom"
+        self._people.publish(message)
+        if to:
+            self._robot.wait_until(lambda: to.header == message.header)
+
+    def tell(self, **fields):
+        from ros2_skaa.msg import ActionEvent
+
+        self._robot.wait_until(self._events.get_subscription_count)
+        self._events.publish(ActionEvent(**fields))
 
 
 @pytest.fixture(scope="session")
@@ -223,19 +291,63 @@ def anticipation(robot):
     return lambda **parameters: Anticipation(robot, **parameters)
 
 
+@pytest.fixture
+def scripted(robot):
+    return lambda namespace=robot.namespace: ScriptedPeople(robot, namespace)
+
+
+@pytest.fixture
+def example(robot, monkeypatch):
+    """Call it with an example's name and parameters to run its node in this process."""
+    from rclpy.parameter import Parameter
+
+    goals = []
+
+    @dataclasses.dataclass(slots=True)
+    class Goal:
+        """As in nav2_msgs/action/NavigateToPose.action."""
+
+        from geometry_msgs.msg import PoseStamped
+
+        pose: object = dataclasses.field(default_factory=PoseStamped)
+        behavior_tree: str = ""
+
+    def navigator(node, kind, name):
+        assert (kind.Goal, name) == (Goal, "navigate_to_pose")
+        return SimpleNamespace(server_is_ready=lambda: True, send_goal_async=goals.append)
+
+    nav2 = SimpleNamespace(NavigateToPose=SimpleNamespace(Goal=Goal))
+    monkeypatch.setitem(sys.modules, "nav2_msgs.action", nav2)
+    monkeypatch.setattr("rclpy.action.ActionClient", navigator)
+
+    def start(name, **parameters):
+        found = runpy.run_path(str(REPOSITORY / "examples" / f"{name}.py"))
+        given = {"skaa_namespace": robot.namespace, "silence": 60.0} | parameters
+        overrides = [Parameter(key, value=value) for key, value in given.items()]
+        kind = found[name.title().replace("_", "")]
+        return robot.host(kind(namespace=robot.namespace, parameter_overrides=overrides))
+
+    start.goals = goals
+    return start
+
+
 @pytest.fixture(scope="session")
 def frames():
-    """Five seconds of one generated person, at 30 Hz."""
+    """Five seconds of one generated person, at 30 Hz, who stands by the origin and faces x."""
     (track,) = perform_in_turn([1.0, "wave", 4.0]).tracks
-    return list(track.frames("7"))[:150]
+    first = track.joints[0]
+    x, y, _ = first[BODY15.index("left_hip")] - first[BODY15.index("right_hip")]
+    turn = np.array([[y, x, 0], [-x, y, 0], [0, 0, np.hypot(x, y)]]) / np.hypot(x, y)
+    joints = ((track.joints - first[0] * (1, 1, 0)) @ turn).astype(np.float32)
+    return list(dataclasses.replace(track, joints=joints).frames("7"))[:150]
 
 
 @pytest.fixture(scope="session")
 def eager(tmp_path_factory):
-    """Parameters under which everyone is surely waving, whatever the shipped weights say."""
+    """Parameters under which everyone is surely waving, whatever the weights say."""
     folder = tmp_path_factory.mktemp("eager")
-    shutil.copytree(SHIPPED, folder / "model")
-    manifest = json.loads((SHIPPED / "manifest.json").read_text())
+    shutil.copytree(RELEASED, folder / "model")
+    manifest = json.loads((RELEASED / "manifest.json").read_text())
     manifest["calibration"].update(acting_scale=0, acting_bias=9, action_scale=0, action_bias=9)
     (folder / "model" / "manifest.json").write_text(json.dumps(manifest))
     (folder / "actions.yaml").write_text("- wave\n")

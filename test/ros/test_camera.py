@@ -2,6 +2,7 @@
 
 import importlib.util
 import shutil
+import socket
 import time
 from dataclasses import replace
 from itertools import count
@@ -73,6 +74,7 @@ def test_a_realsense_recording_gives_both_people(robot, realsense_recording, rgb
     robot.wait_until(lambda: len(camera.received) == len(rgbd))
     assert camera.process.wait() == 0
     assert [frame.stamp for frame in camera.frames] == pytest.approx([c.stamp for c in rgbd])
+    assert {message.layout for message in camera.received} == {"body15_hands"}
     tracks = tracks_of(camera.frames)
     assert [len(track.stamps) for track in tracks.values()] == [len(rgbd)] * 2
     ranges = {"neck": (0.4, 0.6), "shoulder": (0.11, 0.22), "elbow": (0.18, 0.35)}
@@ -88,10 +90,29 @@ def test_a_realsense_recording_gives_both_people(robot, realsense_recording, rgb
 def test_with_no_realsense_the_node_says_so_and_stays_up(robot):
     camera = Source(robot, input="999")
     camera.wait_for_status("no RealSense")
-    assert (
-        camera.status().level == camera.status().ERROR and "no RealSense" in camera.process.output
-    )
+    robot.wait_until(lambda: "no RealSense" in camera.process.output)
+    assert camera.status().level == camera.status().ERROR
     assert camera.stops_cleanly()
+
+
+def test_a_cameras_password_is_shown_nowhere(robot):
+    from rcl_interfaces.msg import ParameterEvent
+    from rcl_interfaces.srv import GetParameters
+    from ros2_skaa.msg import Scene
+
+    declared = robot.listen(ParameterEvent, "/parameter_events")
+    scenes = robot.listen(Scene, "skeletons/scene")
+    with socket.socket() as closed:  # bound and not listening, so a connection is refused
+        closed.bind(("127.0.0.1", 0))
+        url = f"rtsp://admin:hunter2@127.0.0.1:{closed.getsockname()[1]}/live"
+        camera, player = Source(robot, source="webcam", input=url), robot.start("player", input=url)
+        camera.wait_for_status("127.0.0.1")
+        robot.wait_until(lambda: any("127.0.0.1" in scene.silence for scene in scenes))
+    shown = robot.call(GetParameters, "camera/get_parameters", names=["input"]).values[0]
+    assert shown.string_value == url.replace("hunter2", "***")
+    assert player.wait() == 1 and camera.stops_cleanly()
+    said = camera.process.output, player.output, camera.status(), scenes, declared
+    assert "hunter2" not in str(said)
 
 
 def test_a_missing_webcam_and_model_are_picked_up_when_they_appear(robot, shared_data, tmp_path):
@@ -112,13 +133,14 @@ def test_image_topics_through_faults_and_a_flood(robot, rgbd):
     from sensor_msgs.msg import Image
 
     driver, overlays = Driver(robot, rgbd[0]), robot.listen(Image, "overlay", 1)
-    camera = Source(robot, source="images", input=robot.namespace)
+    camera = Source(robot, source="images", input=robot.namespace, hands=False)
     camera.wait_for_status(f"{robot.namespace}/color/image_raw")
     camera.wait_for_status("align_depth.enable", lambda: driver.send([INFO, COLOUR]))
-    camera.wait_for_status("'yuv422'", lambda: driver.send(encoding="yuv422"))
+    camera.wait_for_status("'64FC4'", lambda: driver.send(encoding="64FC4"))
 
     robot.wait_until(lambda: overlays and camera.received, driver.send)
     assert len(camera.frames[-1].people) == 2 and camera.frames[-1].frame_id == "skaa"
+    assert camera.received[-1].layout == "body15"
     assert 0.002 < (read_colour(overlays[-1]) != rgbd[0].colour).mean() < 0.1
 
     before = driver.stamp
@@ -129,6 +151,15 @@ def test_image_topics_through_faults_and_a_flood(robot, rgbd):
     robot.wait_until(lambda: camera.frames[-1].stamp >= last, driver.send)
     assert sum(before < frame.stamp <= last for frame in camera.frames) < 40
     camera.wait_for_status("no messages on")
+
+    colour = f"{robot.namespace}/color/image_raw"
+    assert robot.change_state("camera", "deactivate")
+    robot.wait_until(lambda: not robot.node.count_subscribers(colour))
+    camera.wait_for_status("not active")
+    assert robot.change_state("camera", "activate")
+    robot.wait_until(
+        lambda: camera.frames[-1].stamp > last + 1 and camera.frames[-1].people, driver.send
+    )
     assert camera.stops_cleanly()
 
 
@@ -172,6 +203,7 @@ def test_a_bad_setting_stops_the_node_with_one_line(robot, executable, parameter
 
 def test_an_azure_kinect_that_looks_down_gives_upright_people(robot, frames):
     from rclpy.qos import qos_profile_sensor_data
+    from ros2_skaa.msg import Scene
     from visualization_msgs.msg import Marker, MarkerArray
 
     standing = frames[0].people["7"] - frames[0].people["7"][0] + (2.5, 0, -1.5)
@@ -188,12 +220,15 @@ def test_an_azure_kinect_that_looks_down_gives_upright_people(robot, frames):
     tracker = Source(robot, "tracker", source="azure_kinect", input="bodies")
     tracker.wait_for_status(f"no messages on {robot.namespace}/bodies")
 
+    scenes = robot.listen(Scene, "skeletons/scene")
     robot.wait_until(lambda: tracker.received, lambda: publisher.publish(bodies))
     assert tracker.received[0].header.stamp == bodies.markers[0].header.stamp
-    joints = tracker.frames[0].people["3"]
+    joints = tracker.frames[0].people["3"][:15]
     np.testing.assert_allclose(joints - joints[0], standing - standing[0], atol=0.1)
     robot.wait_until(
         lambda: not tracker.received[-1].people, lambda: publisher.publish(MarkerArray())
     )
     assert 0 < tracker.frames[-1].stamp - tracker.frames[0].stamp < 60
+    scene = messages.message_to_scene(next(scene for scene in scenes if not scene.silence))
+    assert (scene.robot, scene.from_pixels) == ((0, 0, 0), False)
     assert tracker.stops_cleanly()

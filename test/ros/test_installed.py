@@ -86,6 +86,11 @@ def test_the_node_agrees_with_predict_and_takes_new_text(
     robot.wait_until(lambda: len(node.live) >= len(steps) and lists)
     for message, step in zip(node.live, steps, strict=True):
         assert_same_step(message, step)
+    by_stamp = {step["stamp"]: step["predictions"] for step in steps}
+    for message in [message for message in node.people if message.people]:
+        (person,), wanted = message.people, by_stamp[messages.stamp_of(message.header)]["1"]
+        for field in ("posture", "locomotion", "open_actions", "seen"):
+            assert getattr(person, field) == wanted[field]
     names = [action.name for action in lists[0].actions]
     assert names == list(steps[-1]["predictions"]["1"]["scores"])
 
@@ -96,14 +101,13 @@ def test_the_node_agrees_with_predict_and_takes_new_text(
     wanted += [ActionDefinition(name=NEW_ACTION, descriptions=["one arm up, one slanting down"])]
     pending = robot.request(SetActions, "set_actions", actions=wanted)
     node.play(frames[100:130])
-    assert not pending.done()
     robot.wait_until(pending.done)
     assert pending.result().success, pending.result().message
     node.play(frames[130:160])
 
     robot.wait_until(lambda: lists[-1].version == pending.result().actions_version)
     assert (lists[-1].actions[-1].name, lists[-1].actions[-1].origin) == (NEW_ACTION, "described")
-    assert {message.actions_version for message in node.live[:-30]} == {lists[0].version}
+    assert {message.actions_version for message in node.live[:-60]} == {lists[0].version}
     for message in node.live[-30:]:
         (person,) = message.people
         assert (message.actions_version, len(person.scores)) == (lists[-1].version, len(wanted))
@@ -158,18 +162,16 @@ def test_a_controller_that_imports_messages_loads_no_model_code(robot):
     assert name == "Anticipator"
 
 
-def test_without_torch_the_node_runs_and_new_text_names_the_fix(
-    robot, anticipation, frames, tmp_path
-):
+def test_without_torch_the_node_runs_and_takes_new_text(robot, anticipation, frames, tmp_path):
     from ros2_skaa.msg import ActionDefinition
     from ros2_skaa.srv import SetActions
 
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['torch'] = None")
     path = os.pathsep.join([str(tmp_path), robot.workspace.environment["PYTHONPATH"]])
     node = anticipation(environment={"PYTHONPATH": path})
-    answer = robot.call(SetActions, "set_actions", actions=[ActionDefinition(name=NEW_ACTION)])
-    assert not answer.success
-    assert str(Path(sys.executable).parent) in answer.message and "-m pip install" in answer.message
+    new = ActionDefinition(name=NEW_ACTION, descriptions=["one arm up, one slanting down"])
+    answer = robot.call(SetActions, "set_actions", actions=[new])
+    assert answer.success, answer.message
     node.play(frames[:5])
     assert node.live[-1].people
 

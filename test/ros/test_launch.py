@@ -33,6 +33,14 @@ def test_the_monitor_shows_a_looping_file_and_all_stop_on_ctrl_c(robot, eager, r
         assert "Traceback" not in process.output
 
 
+def test_a_recordings_end_is_no_error(robot, anticipation, eager, recording):
+    node = anticipation(**eager, stale_timeout=1)
+    assert robot.start("player", input=recording, speed=10).wait() == 0
+    robot.wait_until(lambda: node.people and node.people[-1].cause == "the recording has ended")
+    assert node.process.interrupt() == 0
+    assert len(node.live) == 45 and "ERROR" not in node.process.output
+
+
 def test_the_monitor_ends_quietly_when_its_reader_has_had_enough(robot, eager, recording):
     monitor = robot.workspace.prefix / "lib/ros2_skaa/monitor"
     pipeline = f"'{monitor}' --ros-args -r __ns:={robot.namespace} | head -n 1"
@@ -65,26 +73,53 @@ def test_launch_plays_every_frame_of_a_file(robot, eager, frames, recording):
     received = robot.listen(PredictionArray, "predictions")
     given = {"source": "file", "input": recording, "namespace": robot.namespace, **eager}
     launch = robot.run([*LAUNCH, *(f"{name}:={value}" for name, value in given.items())])
-    robot.wait_until(lambda: "played 45 frames" in launch.output)
+    robot.wait_until(lambda: launch.popen.poll() is not None)
     robot.wait_until(lambda: received and received[-1].input_state == "stale")
     last = [message for message in received if message.people][-1]
     assert stamp_of(last.header) == pytest.approx(frames[44].stamp)
     assert last.people[0].label == "wave"
-    assert launch.interrupt() == 0
+    assert launch.wait() == 0 and "ERROR" not in launch.output
     assert launch.output.count("process has finished cleanly") == 2
 
 
 @needs_launch
 def test_launch_listens_on_another_topic(robot):
-    launch = robot.run([*LAUNCH, "source:=topic", "input:=people", f"namespace:={robot.namespace}"])
-    robot.wait_until(lambda: f"listening on {robot.namespace}/people" in launch.output)
+    from ros2_skaa.msg import ActionList
+
+    from ros2_skaa.ros.client import LATCHED
+
+    given = ["source:=topic", "input:=bodies", "threshold:=0.875", f"namespace:={robot.namespace}"]
+    launch, lists = robot.run([*LAUNCH, *given]), robot.listen(ActionList, "actions", LATCHED)
+    robot.wait_until(lambda: lists and f"listening on {robot.namespace}/bodies" in launch.output)
+    assert lists[0].actions[0].threshold == 0.875
     assert launch.interrupt() == 0
+
+
+@needs_launch
+def test_launch_refuses_a_mistyped_argument(robot):
+    launch = robot.run([*LAUNCH, "source:=webcam", "inptu:=rtsp://admin:hunter2@127.0.0.1/live"])
+    assert launch.wait() == 1
+    assert "no argument inptu; did you mean input?" in launch.output
+    assert "hunter2" not in launch.output
+
+
+@needs_launch
+def test_a_launch_file_that_includes_it_keeps_its_arguments_and_nodes(robot, recording, tmp_path):
+    (tmp_path / "anticipate.launch.xml").write_text(f"""<launch>
+        <arg name="pause"/> <executable cmd="sleep $(var pause)"/>
+        <include file="$(find-pkg-share ros2_skaa)/launch/anticipate.launch.py">
+          <arg name="source" value="file"/> <arg name="input" value="{recording}"/>
+          <arg name="namespace" value="{robot.namespace}"/>
+        </include></launch>""")
+    launch = robot.run(["ros2", "launch", tmp_path / "anticipate.launch.xml", "pause:=600"])
+    robot.wait_until(lambda: launch.output.count("process has finished cleanly") == 2)
+    assert "played 45 frames" in launch.output and launch.popen.poll() is None
 
 
 @needs_launch
 def test_launch_stops_when_a_node_cannot_start(robot):
     launch = robot.run([*LAUNCH, "source:=file", "input:=/no/bag", f"namespace:={robot.namespace}"])
-    launch.wait()
+    assert launch.wait() == 1
     assert "/no/bag: No such file" in launch.output
 
 

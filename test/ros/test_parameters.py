@@ -5,6 +5,8 @@ import pytest
 import yaml
 from repository import REPOSITORY
 
+from ros2_skaa import Anticipator
+
 FILE = yaml.safe_load((REPOSITORY / "config" / "anticipate.yaml").read_text())
 
 
@@ -35,9 +37,13 @@ def test_the_parameter_file_has_every_default(declared):
 
 def test_the_docs_have_each_nodes_table(declared):
     docs = "".join(page.read_text() for page in (REPOSITORY / "docs").glob("*.md"))
+    tables = [
+        {" ".join(row.split()) for row in table.splitlines()}
+        for table in re.findall(r"^\| Parameter .*\n.*\n((?:\|.*\n)+)", docs, re.M)
+    ]
     for kind in declared.values():
-        table = "\n".join(docs_row(name, schema) for name, schema in kind.schemas().items())
-        assert f"--- |\n{table}\n\n" in f"{docs}\n", f"the docs should have:\n{table}"
+        rows = [" ".join(docs_row(*entry).split()) for entry in kind.schemas().items()]
+        assert set(rows) in tables, "the docs should have:\n" + "\n".join(rows)
 
 
 @pytest.mark.parametrize(
@@ -74,6 +80,9 @@ def test_only_the_threshold_changes_while_running(robot, anticipation):
     assert not accepts("threshold", 1.5) and not accepts("device", "cpu")
     assert accepts("threshold", 0.875)
     robot.wait_until(lambda: lists[-1].actions[0].threshold == 0.875)
+    assert accepts("threshold", 0.0)
+    own = pytest.approx([action.threshold for action in Anticipator.load().actions])
+    robot.wait_until(lambda: [action.threshold for action in lists[-1].actions] == own)
 
     answer = robot.call(
         DescribeParameters, "anticipation/describe_parameters", names=["queue_size"]
