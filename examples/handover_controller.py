@@ -1,4 +1,4 @@
-"""Offers an object to whoever reaches into the robot's zone. An example, not a safety function.
+"""Meets the hand of whoever reaches into the robot's zone. An example, not a safety function.
 
     python3 examples/handover_controller.py --ros-args -r __ns:=/skaa
 
@@ -7,78 +7,76 @@ It publishes what the arm should do on `command`, and where to on `target`.
 
 import contextlib
 import math
-import time
+from bisect import bisect_left
 
 import rclpy
-from geometry_msgs.msg import PointStamped
+from geometry_msgs.msg import Point, PointStamped
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
-from ros2_skaa.msg import ActionEvent, PredictionArray
+from ros2_skaa.msg import ActionEvent, Forecast, OpenEvent
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 
-REACHING = "reach out"
-EMERGENCIES = ("fall", "lying on the floor")
-# An arm that connects late must still learn that it has to stop.
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+from ros2_skaa.ros.client import LATCHED, PeopleClient
 
 
 class HandoverController(Node):
-    def __init__(self) -> None:
-        super().__init__("handover_controller")
+    def __init__(self, **options: object) -> None:
+        super().__init__("handover_controller", **options)
         # In the skeletons' frame, in metres.
         self._centre = self.declare_parameter("zone_centre", [0.0, 0.0, 1.0]).value
         self._radius = self.declare_parameter("zone_radius", 1.0).value
-        # Seconds without predictions after which the node itself must be gone.
-        self._silence = self.declare_parameter("silence", 1.0).value
+        self._doubt = self.declare_parameter("largest_forecast_radius", 0.2).value
+        # Seconds without a message after which the anticipation node itself must be gone.
+        silence = self.declare_parameter("silence", 1.0).value
+        # Latched: an arm that connects late must still learn that it has to stop.
         self._commands = self.create_publisher(String, "command", LATCHED)
         self._targets = self.create_publisher(PointStamped, "target", 10)
-        self._reach: ActionEvent | None = None  # the one being answered
-        self._reaches: dict[int, ActionEvent] = {}
-        self._emergencies: set[int] = set()
-        self._last_live = -math.inf
         self._command = ""
-        self.create_subscription(ActionEvent, "events", self._on_event, 100)
-        self.create_subscription(PredictionArray, "predictions", self._on_predictions, 10)
-        self.create_timer(self._silence / 4, self._may_move)
-        self._send("stop")  # until the node is heard from
+        self._answered: int | None = None  # the event of the reach that the arm is meeting
+        self._spent: list[OpenEvent] = []  # reaches that move the arm no more: only a new one does
+        self.client = PeopleClient(self, self._on_change, self._on_event, silence)
+        self.create_service(Trigger, "~/resume", self.client.resume)
+        self._send("stop")
 
-    def _on_event(self, event: ActionEvent) -> None:
-        if event.kind == event.STARTED:
-            if event.action in EMERGENCIES:
-                self._emergencies.add(event.id)
-            elif event.action == REACHING:
-                self._reaches[event.id] = event
-        else:
-            self._emergencies.discard(event.id)
-            self._reaches.pop(event.id, None)
-            if self._reach is not None and self._reach.id == event.id:
-                self._reach = None
-                self._send("abort" if event.kind == event.CANCELLED else "finish")
-        self._may_move()
-
-    def _on_predictions(self, message: PredictionArray) -> None:
-        self._last_live = time.monotonic() if message.input_state == message.LIVE else -math.inf
-        if not self._may_move():
-            return
-        wrists = {person.id: person.hand.position for person in message.people if person.hand.side}
-        for reach in [self._reach] if self._reach else self._reaches.values():
-            wrist = wrists.get(reach.person)
-            if wrist and math.dist((wrist.x, wrist.y, wrist.z), self._centre) < self._radius:
-                self._reach = reach
-                self._send("handover")
-                self._targets.publish(PointStamped(header=message.header, point=wrist))
-                return
-
-    def _may_move(self) -> bool:
-        if self._emergencies or time.monotonic() - self._last_live > self._silence:
-            self._reach = None
-            self._reaches.clear()  # after a stop, only a new reach moves the arm
-            self._send("stop")
-            return False
+    def _on_change(self) -> None:
+        client, reaches = self.client, self.client.doing("reach out")
+        if not client.is_live or client.fallen or client.doing("signal stop"):
+            self._answered, self._spent = None, [event for _, event in reaches]
+            return self._send("stop")
         if self._command == "stop":
             self._send("ready")
-        return True
+        for person, event in reaches:
+            is_ours = self._answered in (None, event.id) and event not in self._spent
+            if is_ours and (point := self._meeting_point(person.forecast)):
+                self._answered = event.id
+                self._send("handover")
+                self._targets.publish(PointStamped(header=client.header, point=point))
+
+    def _on_event(self, event: ActionEvent) -> None:
+        if event.kind != event.STARTED and event.id == self._answered:
+            # `people` may show it open for a moment yet.
+            self._answered, self._spent = None, [e for _, e in self.client.doing("reach out")]
+            self._send("abort" if event.kind == event.CANCELLED else "finish")
+
+    def _meeting_point(self, forecast: Forecast) -> Point | None:
+        """Where the reach will end or, once the hand is still, where the nearer wrist is."""
+        if side := forecast.reach.side:
+            radii = getattr(forecast, f"{side}_wrist_radii")
+            horizon = bisect_left(forecast.horizons, forecast.reach.seconds_left)
+            options = [(forecast.reach.end, radius) for radius in radii[horizon : horizon + 1]]
+        else:
+            points = forecast.left_wrist[:1] + forecast.right_wrist[:1]
+            radii = forecast.left_wrist_radii[:1] + forecast.right_wrist_radii[:1]
+            options = list(zip(points, radii, strict=True))
+        if options:
+            point, radius = min(options, key=lambda option: self._distance(option[0]))
+            if self._distance(point) < self._radius and radius <= self._doubt:
+                return point
+        return None
+
+    def _distance(self, point: Point) -> float:
+        return math.dist((point.x, point.y, point.z), self._centre)
 
     def _send(self, command: str) -> None:
         if command != self._command:
