@@ -19,9 +19,11 @@ import numpy as np
 import rclpy
 from ament_index_python.packages import get_package_prefix
 from rclpy.node import Node
+from rclpy.task import Future
 from ros2_skaa.msg import ActionDefinition, ActionEvent, PredictionArray, SkeletonArray
 from ros2_skaa.srv import SetActions, TeachAction
 
+from benchmarks.processes import memory
 from ros2_skaa.data.generated.demo import demo_scene
 from ros2_skaa.formats.recordings import write_recording
 
@@ -89,26 +91,13 @@ class Chain:
         self.events.setdefault(event.id, []).append(event.kind)
 
 
-def megabytes(process: subprocess.Popen) -> tuple[float, float]:
-    """Resident in the process, and in its children."""
-
-    def resident(pid: int | str) -> float:
-        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-    lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-    children = [child for file in lists for child in file.read_text().split()]
-    return resident(process.pid), sum(map(resident, children))
-
-
 def report(chains: list[Chain], minutes: float) -> None:
     for chain in chains:
         p50, p99, most = np.percentile(chain.lags, [50, 99, 100])
-        node, text = megabytes(chain.anticipation)
         print(
             f"{minutes:4.1f} min  {chain.name:6}  answered {len(chain.lags)} of {chain.frames}  "
-            f"lag p50 {p50:.2f}, p99 {p99:.2f}, most {most:.1f} ms  anticipation {node:.0f} MB, "
-            f"its text process {text:.0f} MB, source {megabytes(chain.source)[0]:.0f} MB",
+            f"lag p50 {p50:.2f}, p99 {p99:.2f}, most {most:.1f} ms  "
+            f"anticipation {memory(chain.anticipation.pid)}, source {memory(chain.source.pid)}",
             flush=True,
         )
         chain.lags, chain.frames = [], 0
@@ -143,11 +132,17 @@ def soak(observer: Node, chains: list[Chain], minutes: float) -> None:
     for chain in chains:
         chain.source.terminate()
     spin(observer, 3)
-    outcomes = Counter(a.result().message or "done" if a.done() else "no answer" for a in answers)
+    outcomes = Counter(map(outcome_of, answers))
     print("requests:", dict(outcomes))
     for chain in chains:
         pairs = Counter(" then ".join(kinds) for kinds in chain.events.values())
         print(f"{chain.name} events: {dict(pairs)}")
+
+
+def outcome_of(answer: Future) -> str:
+    if not answer.done():
+        return "no answer"
+    return "done" if answer.result().success else answer.result().message
 
 
 def spin(observer: Node, seconds: float) -> None:

@@ -16,6 +16,7 @@ from ament_index_python.packages import get_package_prefix
 from rclpy.executors import SingleThreadedExecutor
 from ros2_skaa.msg import PredictionArray, SkeletonArray
 
+from benchmarks.processes import cpu_seconds, memory
 from benchmarks.speed.timing import POSES, RATE, crowd
 from ros2_skaa.formats import messages
 from ros2_skaa.skeleton.recording import Frame
@@ -42,9 +43,9 @@ class Contender:
         self._frames = itertools.count()
         began = time.perf_counter()
         arguments = ["--ros-args", "-r", f"__ns:={namespace}", "--log-level", "fatal"]
-        self._process = subprocess.Popen([*command, *arguments])
+        self.process = subprocess.Popen([*command, *arguments])
         while math.isinf(self.round_trip(crowd(0, 1), timeout=1 / RATE)):
-            if self._process.poll() is not None or time.perf_counter() > began + 60:
+            if self.process.poll() is not None or time.perf_counter() > began + 60:
                 self.close()
                 sys.exit(f"{name} does not answer")
         self.start_seconds = time.perf_counter() - began
@@ -75,22 +76,12 @@ class Contender:
                 time.sleep(0.004)
         return answers
 
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-    def memory(self) -> str:
-        """The system may drop pages of libraries, which would hide a leak in the resident size."""
-        pages = Path(f"/proc/{self._process.pid}/statm").read_text().split()[1:3]
-        resident, shared = (int(count) * os.sysconf("SC_PAGE_SIZE") / 1e6 for count in pages)
-        return f"{resident:.0f} MB ({resident - shared:.1f} private)"
-
     def close(self) -> None:
-        self._process.terminate()
+        self.process.terminate()
         with suppress(subprocess.TimeoutExpired):  # a bare rclpy node can miss the signal
-            self._process.wait(5)
-        self._process.kill()
-        self._process.wait()
+            self.process.wait(5)
+        self.process.kill()
+        self.process.wait()
         self._node.destroy_node()
 
     def _next_frame(self, people: dict[str, np.ndarray]) -> tuple[float, bytes]:
@@ -116,7 +107,7 @@ def anticipation() -> Contender:
 def compare(contenders: list[Contender], people: int) -> None:
     """Each gets every frame in turn, so that both meet the same load."""
     trips = {contender: [] for contender in contenders}
-    cpu = {contender: contender.cpu_seconds() for contender in contenders}
+    cpu = {contender: cpu_seconds(contender.process.pid) for contender in contenders}
     for frame in range(SECONDS * RATE):
         for contender in contenders:
             trips[contender].append(contender.round_trip(crowd(frame, people)))
@@ -125,11 +116,11 @@ def compare(contenders: list[Contender], people: int) -> None:
     for contender in contenders:
         p50, p99 = percentiles[contender] * 1e3
         ratios = percentiles[contender] / percentiles[contenders[0]]
-        share = (contender.cpu_seconds() - cpu[contender]) / SECONDS
+        share = (cpu_seconds(contender.process.pid) - cpu[contender]) / SECONDS
         print(
             f"  people {people}  {contender.name:13} p50 {p50:5.2f} ms ({ratios[0]:.2f}x)  "
             f"p99 {p99:5.2f} ms ({ratios[1]:.2f}x)  {share:.1%} of a core  "
-            f"{contender.memory()}"
+            f"{memory(contender.process.pid)}"
         )
 
 
@@ -143,7 +134,7 @@ def start() -> None:
             time.sleep(random.uniform(0, ANNOUNCEMENT_PERIOD))
             with closing(launch()) as contender:
                 seconds.append(contender.start_seconds)
-                cpu.append(contender.cpu_seconds())
+                cpu.append(cpu_seconds(contender.process.pid))
         print(
             f"  to the first answer, {contender.name:13} fastest {min(seconds):.2f} s, median "
             f"{np.median(seconds):.2f} s, slowest {max(seconds):.2f} s; CPU {np.median(cpu):.2f} s"
@@ -165,7 +156,7 @@ def endurance() -> None:
             frames = range(sent - BURST, sent)
             answers += node.flood([{str(n // 100): POSES[n % len(POSES)]} for n in frames])
             if sent == 10_000 or sent % 100_000 == 0:
-                print(f"  {sent:9,} frames {answers:9,} answers  {node.memory()}")
+                print(f"  {sent:9,} frames {answers:9,} answers  {memory(node.process.pid)}")
 
 
 if __name__ == "__main__":
