@@ -244,20 +244,16 @@ def vanishing(anticipator: Anticipator, fitted: bool = False) -> Rows:
     return dict(rows)
 
 
-MEASURES: dict[str, Callable[[Anticipator, bool], Rows]] = {
-    measure.__name__: measure for measure in (posture, walking, floor, vanishing)
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measures", nargs="*", default=list(MEASURES))
+def main(*measures: Callable[[Anticipator, bool], Rows]) -> None:
+    named = {measure.__name__: measure for measure in measures}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("measures", nargs="*", default=list(named), help=", ".join(named))
     parser.add_argument("--fitted", action="store_true")
     arguments = parser.parse_args()
     anticipator = Anticipator.load()
     for name in arguments.measures:
-        print(name, format_table(MEASURES[name](anticipator, arguments.fitted)), "", sep="\n")
+        print(name, format_table(named[name](anticipator, arguments.fitted)), "", sep="\n")
 
 
 if __name__ == "__main__":
-    main()
+    main(posture, walking, floor, vanishing)

@@ -30,7 +30,7 @@ _LIMBS = [*_ACROSS, ("pelvis", "neck"), ("neck", "head")] + [
     )
 ]
 _STARTS, _ENDS = np.array([[BODY15.index(joint) for joint in limb] for limb in _LIMBS]).T
-_TRUNK = slice(0, 3)  # pelvis, neck and head
+TRUNK = slice(0, 3)  # pelvis, neck and head
 _LARGEST = 3.0  # of any feature, so that a glitch is no louder than a sprint
 _BELOW_ANY_FLOOR = 0.5  # metres added to a height, which keeps a known one apart from 0
 
@@ -43,14 +43,14 @@ def features_of(pairs: np.ndarray, floors: np.ndarray) -> np.ndarray:
     limbs = pairs.take(_ENDS, 2) - pairs.take(_STARTS, 2)
     lengths = np.sqrt(np.einsum("ntlc,ntlc->ntl", limbs, limbs))
     limbs /= lengths[..., None] + 1e-6
-    vectors = np.concatenate([limbs, pairs[:, :, _TRUNK]], axis=2)
+    vectors = np.concatenate([limbs, pairs[:, :, TRUNK]], axis=2)
     changes = (vectors[:, 1] - vectors[:, 0]) * (0.6 / TICK)
     vectors = np.concatenate([limbs[:, 1], changes], axis=1, dtype=np.float32)
     vectors[np.isnan(vectors)] = 0
     level = vectors[..., :2].view(np.complex64)[..., 0]  # a view: turning it turns `vectors`
     across = level[:, 0] + level[:, 1]
     level *= (across.conj() / (abs(across) + 1e-6))[:, None]
-    heights = pairs[:, 1, _TRUNK, 2] - (floors[:, None] - _BELOW_ANY_FLOOR)
+    heights = pairs[:, 1, TRUNK, 2] - (floors[:, None] - _BELOW_ANY_FLOOR)
     sizes = np.fmax(np.concatenate([2 * lengths[:, 1], heights], axis=1), 0)
     features = np.concatenate([vectors.reshape(len(pairs), -1), sizes], axis=1, dtype=np.float32)
     return np.minimum(np.maximum(features, -_LARGEST), _LARGEST)

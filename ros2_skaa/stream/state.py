@@ -13,31 +13,48 @@ import numpy as np
 
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import Scene
-from ros2_skaa.stream.body_reader import POSTURES, QUESTIONS, TICK, features_of, shipped_reader
+from ros2_skaa.stream.body_reader import (
+    POSTURES,
+    QUESTIONS,
+    TICK,
+    TRUNK,
+    features_of,
+    shipped_reader,
+)
 from ros2_skaa.stream.results import Locomotion, Posture
 from ros2_skaa.stream.sampling import LONGEST_GAP
 
 WALK, RUN, LYING_ON_THE_FLOOR = STATE_ACTIONS = ("walk", "run", "lying on the floor")
 
-_PELVIS, _NECK, _HEAD = map(BODY15.index, ("pelvis", "neck", "head"))
-_SHINS = [(BODY15.index(f"{s}_knee"), BODY15.index(f"{s}_ankle")) for s in ("left", "right")]
-_UNSEEN = np.full((len(BODY15.joints), 3), np.nan)
-_ON_TIME = 1e-4  # of a tick: what a float keeps of a Unix time is coarser than the clock
+DROP_LAGS = tuple(TICK * tick for tick in range(15))  # seconds before the last sighting
 
+_GAIT_ACTIONS = {"walking": WALK, "running": RUN}
+_PELVIS, _NECK, _LEFT_KNEE, _LEFT_ANKLE, _RIGHT_KNEE, _RIGHT_ANKLE = map(
+    BODY15.index, ("pelvis", "neck", "left_knee", "left_ankle", "right_knee", "right_ankle")
+)
+_UNSEEN = np.full((len(BODY15.joints), 3), np.nan)
+_ON_TIME = 1e-4  # of a tick, for the rounding in a Unix time
+
+# Chances. An answer is given once it is sure, and stays for as long as it holds.
+_SURE, _SURE_WITHOUT_LEGS, _HOLDS = 0.65, 0.85, 0.3
+_AFOOT, _AFOOT_WITHOUT_LEGS = 0.5, 0.65
+_FELL, _FELL_OUT_OF_SIGHT = 0.5, 0.7
+_CHANGE_OF_GAIT = 2.0  # the odds at which walking and running replace each other
 _NEWS = 0.5  # the share of a tick's chances in their running average
-_SURE, _SURE_WITHOUT_LEGS = 0.65, 0.85  # from this chance an answer is given
-_HOLDS = 0.3  # and down to this one it stays
+
 _ALARM_TICKS, _ALL_CLEAR_TICKS = 3, 5
+_DOWN_TICKS = 30  # for which someone counts as fallen, after they last fell or lay
 _SPEED_TICKS, _FLOOR_TICKS = 4, 15  # the lengths of running averages
 
-_ANKLE_HEIGHT = 0.08  # metres
+# Metres. A trunk lies at about 0.15 on the floor, and at about 0.55 on a bed or sofa.
+_RAISED, _RAISED_AFTER_A_FALL, _RAISED_MARGIN = 0.35, 0.47, 0.05
+_SUNK, _TALLEST_HEAP = 0.3, 0.9
+_ANKLE_HEIGHT = 0.08
+_LEAST_DROP = 0.25
+_FLOOR_SLOPE = 0.03  # how far a floor that was found from feet may be out, for each metre from them
 _UPRIGHT_SHIN = 0.8  # the cosine from vertical of a shin whose foot is taken to be on the floor
-_RAISED = 0.38  # metres; a trunk that lies wholly above this is on furniture
-_FLOOR_DOUBT, _FLOOR_SLOPE = 0.03, 0.04  # metres, and metres more for each from where feet were
 
-DROP_LAGS = tuple(TICK * tick for tick in range(15))  # seconds before the last sighting
-_FELL = 0.7  # the chance of falling from which someone who vanishes has fallen
-_LEAST_DROP = 0.25  # metres
+_Joints = list[list[float]]  # a few joints are quicker to read from lists than from an array
 
 
 class State(NamedTuple):
@@ -74,9 +91,11 @@ class _Person:
     memory: np.ndarray  # the reader's
     chances: np.ndarray
     ticked: np.ndarray  # the pose at the last tick
+    trunk: Sequence[list[float]] = ()  # and its `TRUNK`
     velocity: complex = 0j
     velocity_ticks: int = 0
     footing: _Footing | None = None
+    fell_at: float = -math.inf  # a tick
     dissent: int = 0  # ticks in a row that speak against `state.on_floor`
     state: State = _NOTHING_KNOWN
 
@@ -109,8 +128,9 @@ class States:
             if person is None or not 0 < time - person.time < 2 * LONGEST_GAP / TICK:
                 person = self._people[name] = self._newcomer(time, poses[index])
             people.append(person)
+        measured = scene.floor if scene else None
         while due := [index for index, p in enumerate(people) if p.due < time + _ON_TIME]:
-            self._tick([people[index] for index in due], poses[due], time, scene and scene.floor)
+            self._tick([people[index] for index in due], poses[due], time, measured)
         for index, person in enumerate(people):
             person.time, person.pose = time, poses[index]
         return [person.state for person in people]
@@ -121,63 +141,48 @@ class States:
         return _Person(time, pose, due, self._reader.blank_memory, chances, _UNSEEN)
 
     def _tick(
-        self, people: list[_Person], poses: np.ndarray, time: float, floor: float | None
+        self, people: list[_Person], poses: np.ndarray, time: float, measured: float | None
     ) -> None:
         pairs = np.array([(person.ticked, person.pose) for person in people])
         shares = [(time - person.due) / (time - person.time + 1e-9) for person in people]
         between = poses + np.array(shares)[:, None, None] * (pairs[:, 1] - poses)
         pairs[:, 1] = np.where(np.isnan(between), poses, between)
         footings = [person.footing or self._footing for person in people]
-        floors = [floor if floor is not None else spot and spot.z for spot in footings]
+        floors = [_floor(measured, footing) for footing in footings]
         features = features_of(pairs, np.array(floors, float))
         news, memories = self._reader(features, np.array([person.memory for person in people]))
         chances = _NEWS * news + (1 - _NEWS) * np.array([person.chances for person in people])
-        for index, person in enumerate(people):
+        for index, (person, joints) in enumerate(zip(people, pairs[:, 1].tolist(), strict=True)):
             person.memory, person.chances = memories[index], chances[index]
-            before, person.ticked = person.ticked, pairs[index, 1]
-            person.due += 1
-            person.state = self._judge(person, before[:3].tolist(), person.ticked.tolist(), floor)
+            person.ticked, person.due = pairs[index, 1], person.due + 1
+            person.state = self._judge(person, joints, measured)
 
-    def _judge(
-        self,
-        person: _Person,
-        before: list[list[float]],
-        pose: list[list[float]],
-        floor: float | None,
-    ) -> State:
-        *postures, still, walking, running, _, _ = person.chances.tolist()
-        has_legs = not all(math.isnan(pose[knee][0]) for knee, _ in _SHINS)
+    def _judge(self, person: _Person, joints: _Joints, measured: float | None) -> State:
+        *postures, still, walking, running, _, falling = person.chances.tolist()
+        has_legs = not (math.isnan(joints[_LEFT_KNEE][0]) and math.isnan(joints[_RIGHT_KNEE][0]))
         posture = _posture(postures, person.state.posture, has_legs)
-        locomotion = _locomotion(still, walking, running, person.state.locomotion)
-        if posture in ("standing", "sitting", "crouching") and (foot := _planted_foot(pose)):
+        if falling > _FELL:
+            person.fell_at = person.due
+        has_fallen = person.due - person.fell_at < _DOWN_TICKS
+        if posture not in ("lying", "unknown") and not has_fallen and (foot := _planted(joints)):
             self._footing = person.footing = _averaged(person.footing, foot)
-        raised, footing = _RAISED, person.footing or self._footing
-        if floor is None and footing:
-            floor = footing.z
-            centre = next((joint for joint in pose if not math.isnan(joint[0])), footing)
-            raised += _FLOOR_DOUBT + _FLOOR_SLOPE * math.dist(centre[:2], footing[:2])
-        height = math.nan if floor is None else pose[_PELVIS][2] - floor
-        is_raised = (
-            posture == "lying" and floor is not None and _trunk_bottom(pose) > floor + raised
-        )
+        footing = person.footing or self._footing
+        floor = _floor(measured, footing)
+        if has_fallen and floor is not None and _has_sunk(joints, floor):
+            posture, postures[-1] = "lying", max(postures[-1], _SURE)
+        is_raised = False
+        if posture == "lying":
+            person.fell_at = person.due if has_fallen else person.fell_at
+            is_raised = _is_on_furniture(person, joints, measured, footing, has_fallen)
         chances = {WALK: walking, RUN: running, LYING_ON_THE_FLOOR: postures[-1] * (not is_raised)}
-        actions = {}
+        locomotion = _locomotion(still, walking, running, person.state.locomotion, has_legs)
+        action = _GAIT_ACTIONS.get(locomotion)
         if _is_alarming(person, posture, is_raised):
-            actions[LYING_ON_THE_FLOOR] = postures[-1]
-        elif locomotion == "walking":
-            actions[WALK] = walking
-        elif locomotion == "running":
-            actions[RUN] = running
-        speed = _speed(person, before, pose)
-        return State(
-            posture,
-            locomotion,
-            speed,
-            None if math.isnan(height) else height,
-            floor,
-            actions,
-            chances,
-        )
+            action = LYING_ON_THE_FLOOR
+        actions = {action: chances[action]} if action else {}
+        pelvis = joints[_PELVIS][2]
+        height = None if floor is None or math.isnan(pelvis) else pelvis - floor
+        return State(posture, locomotion, _speed(person, joints), height, floor, actions, chances)
 
 
 def _posture(chances: list[float], held: Posture, has_legs: bool) -> Posture:
@@ -188,11 +193,15 @@ def _posture(chances: list[float], held: Posture, has_legs: bool) -> Posture:
     return held if held != "unknown" and chances[POSTURES.index(held)] > _HOLDS else "unknown"
 
 
-def _locomotion(still: float, walking: float, running: float, held: Locomotion) -> Locomotion:
-    was_afoot = held in ("walking", "running")
-    if walking + running > (_HOLDS if was_afoot else _SURE):
-        odds = {"walking": 2.0, "running": 0.5}.get(held, 1.0)
-        return "running" if running > odds * walking else "walking"
+def _locomotion(
+    still: float, walking: float, running: float, held: Locomotion, has_legs: bool
+) -> Locomotion:
+    if held in _GAIT_ACTIONS:
+        if walking + running > _HOLDS:
+            odds = _CHANGE_OF_GAIT if held == "walking" else 1 / _CHANGE_OF_GAIT
+            return "running" if running > odds * walking else "walking"
+    elif walking + running > (_AFOOT if has_legs else _AFOOT_WITHOUT_LEGS):
+        return "running" if running > walking else "walking"
     return "still" if still > (_HOLDS if held == "still" else _SURE) else "unknown"
 
 
@@ -208,9 +217,10 @@ def _is_alarming(person: _Person, posture: Posture, is_raised: bool) -> bool:
     return not was_alarming
 
 
-def _speed(person: _Person, before: list[list[float]], pose: list[list[float]]) -> float | None:
+def _speed(person: _Person, joints: _Joints) -> float | None:
     """Of the pelvis, or of the neck or head in its place."""
-    for (old_x, old_y, _), (x, y, _) in zip(before, pose, strict=False):
+    before, person.trunk = person.trunk, joints[TRUNK]
+    for (old_x, old_y, _), (x, y, _) in zip(before, joints, strict=False):
         if not math.isnan(x - old_x):
             person.velocity_ticks = min(person.velocity_ticks + 1, _SPEED_TICKS)
             velocity = complex(x - old_x, y - old_y) / TICK
@@ -219,12 +229,15 @@ def _speed(person: _Person, before: list[list[float]], pose: list[list[float]]) 
     return None
 
 
-def _planted_foot(pose: list[list[float]]) -> list[float] | None:
+def _floor(measured: float | None, footing: _Footing | None) -> float | None:
+    return footing.z if measured is None and footing else measured
+
+
+def _planted(joints: _Joints) -> list[float] | None:
     """The lower ankle, if its shin is upright: folded legs may be on a bed."""
-    (left_knee, left), (right_knee, right) = ((pose[knee], pose[ankle]) for knee, ankle in _SHINS)
-    knee, ankle = (
-        (left_knee, left) if left[2] < right[2] or math.isnan(right[2]) else (right_knee, right)
-    )
+    knee, ankle = joints[_RIGHT_KNEE], joints[_RIGHT_ANKLE]
+    if math.isnan(ankle[2]) or joints[_LEFT_ANKLE][2] < ankle[2]:
+        knee, ankle = joints[_LEFT_KNEE], joints[_LEFT_ANKLE]
     return ankle if knee[2] - ankle[2] > _UPRIGHT_SHIN * math.dist(knee, ankle) else None
 
 
@@ -234,15 +247,39 @@ def _averaged(footing: _Footing | None, ankle: list[float]) -> _Footing:
     return _Footing(x, y, old + (z - _ANKLE_HEIGHT - old) / ticks, ticks)
 
 
-def _trunk_bottom(pose: list[list[float]]) -> float:
-    heights = (pose[joint][2] for joint in (_PELVIS, _NECK, _HEAD))
-    return min((z for z in heights if not math.isnan(z)), default=-math.inf)
+def _has_sunk(joints: _Joints, floor: float) -> bool:
+    """A pose model sets a body that lies end-on upright, but leaves it down at the floor.
+
+    One that still has its full height is standing, and the camera or the ground has moved.
+    """
+    heights = [z for _, _, z in joints if not math.isnan(z)]
+    return joints[_NECK][2] < floor + _SUNK and max(heights) - min(heights) < _TALLEST_HEAP
+
+
+def _is_on_furniture(
+    person: _Person,
+    joints: _Joints,
+    measured: float | None,
+    footing: _Footing | None,
+    has_fallen: bool,
+) -> bool:
+    """Whether someone who lies is clear of the floor, beyond the doubt about where that is."""
+    trunk = [joint for joint in (joints[_PELVIS], joints[_NECK]) if not math.isnan(joint[0])]
+    if trunk and measured is not None:
+        level = measured + _RAISED
+    elif trunk and footing:
+        level = footing.z + (_RAISED_AFTER_A_FALL if has_fallen else _RAISED)
+        level += _FLOOR_SLOPE * math.dist(trunk[0][:2], footing[:2])
+    else:
+        return False
+    level += _RAISED_MARGIN * person.state.on_floor
+    return (trunk[0][2] + trunk[-1][2]) / 2 > level
 
 
 def dropped_out(poses: np.ndarray, age: float, floor: float | None) -> bool:
     """Whether someone last seen in these poses, at `DROP_LAGS`, was going down as in a fall."""
     seen = poses[np.array(DROP_LAGS) <= age][::-1]
-    trunk = seen[:, [_PELVIS, _NECK, _HEAD], 2]
+    trunk = seen[:, TRUNK, 2]
     if not (trunk - trunk[-1] > _LEAST_DROP).any():
         return False
     pairs = np.stack([np.concatenate([_UNSEEN[None], seen[:-1]]), seen], axis=1)
@@ -250,4 +287,4 @@ def dropped_out(poses: np.ndarray, age: float, floor: float | None) -> bool:
     memory = reader.blank_memory[None]
     for features in features_of(pairs, np.array([floor] * len(pairs), float)):
         chances, memory = reader(features[None], memory)
-    return bool(chances[0, -1] > _FELL)
+    return bool(chances[0, -1] > _FELL_OUT_OF_SIGHT)

@@ -6,7 +6,7 @@ that are not wrong: between two postures it holds both, and where nothing is kno
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,11 +14,12 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.spatial.transform import Rotation
 
-from ros2_skaa.data.clips import Clip
+from ros2_skaa.data.clips import AS_FILMED, Clip
 from ros2_skaa.data.generated import scenes
 from ros2_skaa.data.generated.lexicon import Entry, entry_named, load_lexicon
 from ros2_skaa.data.generated.postures import GAITS, POSTURES
 from ros2_skaa.data.sets import load_set
+from ros2_skaa.data.sets.filmed import Video, fall_videos, main_track, signal_videos
 from ros2_skaa.skeleton.layouts import BODY, BODY15
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream.sampling import interpolate
@@ -30,7 +31,7 @@ STEADY, FALLING = 1 << 7, 1 << 8
 _SKELETON_SETS = ("utkinect", "kard", "utd_mhad", "nw_ucla", "kinder_gator")
 
 _PELVIS, _NECK = BODY15.index("pelvis"), BODY15.index("neck")
-_HIPS, _KNEES, _ANKLES = (
+_HIPS, KNEES, _ANKLES = (
     [BODY15.index(f"{side}_{part}") for side in ("left", "right")]
     for part in ("hip", "knee", "ankle")
 )
@@ -45,6 +46,8 @@ _TUMBLES = re.compile("fall|dive|roll|flip|somersault|cartwheel|slip|trip")
 _FILMED_GAITS = {"walk": WALKING, "climb stairs": WALKING, "run": RUNNING}
 _FILMED_AFOOT = re.compile("push|ball$|catch|jump|throw|gun")  # may or may not take steps
 _FILMED_STANDING = re.compile("walk|run|stairs|golf|swing|bow|ball|throw|catch")
+_FALL_SECONDS = 2.5
+_LOOKS = {"signals": [AS_FILMED], "gmdcsa24": [AS_FILMED, "mirrored", "cropped and dimmed"]}
 _PUBLISHED = {
     "standing": STANDING | ANY_GAIT,
     "walking": STANDING | WALKING,
@@ -80,6 +83,8 @@ def pools(root: Path, rng: np.random.Generator) -> dict[str, list[Example]]:
         ],
         "smartfall": [_recorded(clip) for clip in clips("smartfall")],
         "films": list(map(_from_film, clips("film_actions"))),
+        "signals": list(_from_videos("signals", signal_videos(root / "signals"))),
+        "gmdcsa24": list(_from_videos("gmdcsa24", fall_videos(root / "falls"))),
     }
 
 
@@ -107,6 +112,7 @@ def _generated(rng: np.random.Generator) -> Iterator[Example]:
             scripts.append(f"{gait} x{rng.integers(4, 12)}{way}{rng.choice(arms)}")
         scripts += [f"{posture}; hold 3; ?stand" for posture in ("sit", "squat", "squat", "kneel")]
         scripts += [f"fall {way}; hold 3" for way in ("forward", "backward", "sideways", "limp")]
+        scripts += [f"@sit; BF b{rng.integers(25)}, bend {rng.integers(50)}; hold 3"] * 2
         scripts += [rng.choice(entry_named("fall").scripts) for _ in range(3)]
         scripts += ["@sit; bend 60, R floor o10; hold 1", "@sit; bend 35, B knee; hold 3"]
         scripts += ["@sit; BF f25; bend -15; hold 3", "@sit; BF b18; hold 3", "sit; bed; hold 3"]
@@ -132,8 +138,7 @@ def _recorded(clip: Clip, is_varied: bool = False, is_level: bool = True) -> Exa
     """`is_varied`: a clip may hold much that its words leave out."""
     times, joints = _resampled(clip.tracks[0])
     joints = joints if is_level else _levelled(joints)
-    feet = joints[:, _ANKLES, 2].min(axis=1)
-    floor = float(np.nanmedian(feet)) - 0.08 if np.isfinite(feet).any() else np.nan
+    floor = _floor_under(joints)
     words = " ".join(label.action for label in clip.labels)
     postures = _postures(joints, floor)
     if not is_varied:
@@ -169,6 +174,30 @@ def _from_film(clip: Clip) -> Example:
     return Example(joints, labels | STEADY, np.nan)
 
 
+def _from_videos(name: str, videos: Iterable[Video]) -> Iterator[Example]:
+    """People who signal stand in one place, and those who fall stay down."""
+    for video in (video for video in videos if is_fitted(name, video.subject)):
+        for track in filter(None, (main_track(video.frames(look)) for look in _LOOKS[name])):
+            times, joints = _resampled(track)
+            labels, falls = np.full(len(times), ANY_POSTURE | ANY_GAIT), np.array(STEADY)
+            if name == "signals":
+                labels[:] = STANDING | (ANY_GAIT if video.kind == "random" else STILL)
+            for span in video.spans:
+                if span.action in _PUBLISHED:
+                    labels[(times >= span.start) & (times <= span.end)] = _PUBLISHED[span.action]
+            if (start := video.fall_start) is not None:
+                labels[times > start + 0.5] = ANY_POSTURE | STILL
+                labels[times > start + _FALL_SECONDS] = LYING | STILL
+                landed = times.searchsorted(start + _FALL_SECONDS / 2)
+                falls = _fall(joints, times.searchsorted(start), landed)
+            yield Example(joints, labels | falls, _floor_under(joints[: int(RATE / 2)]))
+
+
+def _floor_under(joints: np.ndarray) -> float:
+    feet = joints[:, _ANKLES, 2].min(axis=1)
+    return float(np.nanquantile(feet, 0.25)) - 0.08 if np.isfinite(feet).any() else np.nan
+
+
 def _levelled(joints: np.ndarray) -> np.ndarray:
     """Without the camera's tilt, where the person stands straight at some time."""
     feet = joints[:, _ANKLES].mean(axis=1)
@@ -186,7 +215,7 @@ def _levelled(joints: np.ndarray) -> np.ndarray:
 def _postures(joints: np.ndarray, floor: float) -> np.ndarray:
     """Kneeling and all fours count as crouching, and bending over on straight legs as standing."""
     pelvis, neck = joints[:, _PELVIS], joints[:, _NECK]
-    hips, knees, ankles = joints[:, _HIPS], joints[:, _KNEES], joints[:, _ANKLES]
+    hips, knees, ankles = joints[:, _HIPS], joints[:, KNEES], joints[:, _ANKLES]
     leg = (_norm(hips - knees) + _norm(knees - ankles)).mean(axis=1)
     upright = (neck - pelvis)[:, 2] / _norm(neck - pelvis)
     thighs = ((hips - knees)[..., 2] / _norm(hips - knees)).mean(axis=1)

@@ -23,15 +23,19 @@ from ros2_skaa.training.state_examples import (
     ANY_GAIT,
     ANY_POSTURE,
     FALLING,
+    KNEES,
     RATE,
+    SITTING,
+    STANDING,
     STEADY,
     STILL,
     Example,
 )
 from ros2_skaa.training.state_views import Views
 
-_SHARES = {"generated": 25, "mocap": 24, "kinect": 18, "smartfall": 20, "films": 7, "videos": 6}
-_FILMED = ("films", "videos")
+_SHARES = {"generated": 27, "mocap": 23, "kinect": 18, "smartfall": 19, "films": 6}
+_SHARES |= {"signals": 4, "gmdcsa24": 3}
+_FILMED = ("films", "signals", "gmdcsa24")
 _LENGTHS = (12, 24, 24, 24, 96)  # ticks: mostly first sightings, and some long stays
 _BATCH = 3072  # ticks
 _FROZEN = 0.05  # of sequences hold one pose, as a body does that only the camera moves
@@ -99,6 +103,10 @@ class Sequences:
         joints[:, 0] = np.nan  # nothing is known of the tick before the first
         pairs = np.stack([joints[:, :-1], joints[:, 1:]], axis=2).reshape(-1, 2, 15, 3)
         features = features_of(pairs, floors.repeat(ticks)).reshape(count, ticks, -1)
+        # Nearly everyone who was filmed stands, so a camera's look alone must not come to say so.
+        has_shown_legs = np.isfinite(joints[:, 1:, KNEES, 0]).any(axis=2).cumsum(axis=1) > 0
+        may_sit = (self._is_filmed[example] & np.isnan(floors))[:, None] & ~has_shown_legs
+        labels[may_sit & (labels & STANDING > 0) & (labels & STILL > 0)] |= SITTING
         labels[np.isfinite(joints[:, 1:, :, 0]).sum(axis=2) < 3] = -1  # out of sight
         allowed = labels[..., None] >> np.arange(_ANSWERS) & 1
         return torch.from_numpy(features), torch.from_numpy(allowed > 0)
@@ -113,7 +121,7 @@ def _balanced(pool: Sequence[Example]) -> np.ndarray:
     return weights / weights.sum()
 
 
-def fit(pools: Mapping[str, Sequence[Example]], steps: int = 8000, seed: int = 0) -> Network:
+def fit(pools: Mapping[str, Sequence[Example]], steps: int = 7000, seed: int = 0) -> Network:
     torch.manual_seed(seed)
     network, sequences = Network(), Sequences(pools, np.random.default_rng(seed))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03)

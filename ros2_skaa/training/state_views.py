@@ -17,6 +17,8 @@ _ASKEW = _by_part(0.13, pelvis=0, neck=0.07, head=0.25, hip=0.06, shoulder=0.06,
 _SHAKINESS = _by_part(0.5, pelvis=0, hip=0.15, shoulder=0.3, elbow=1, wrist=1, knee=1, ankle=1.2)
 _HIDING_ORDER = _by_part(2, ankle=0, knee=0.35, hip=0.7, pelvis=0.7)  # from the feet up
 _LIMBS = _by_part(0, elbow=1, wrist=1, knee=1, ankle=1) > 0
+_LEGS = [[BODY15.index(f"{s}_knee"), BODY15.index(f"{s}_ankle")] for s in ("left", "right")]
+_UPPER_BODY = slice(BODY15.index("neck"), BODY15.index("left_hip"))
 
 
 class Views:
@@ -40,25 +42,44 @@ class Views:
         missing[is_mirrored] = missing[is_mirrored][:, :, BODY15.mirrored]
         severity = self._uniform(-0.25, 1.2, count).clip(0) * np.where(is_filmed, 0.4, 1)
         joints = self._turned(_filled(joints), "z", self._uniform(-180, 180, count) * ~is_filmed)
-        seen = self._misread(joints, severity.astype("f4")[:, None, None, None])
+        floors = np.where(self._chance(0.55, count), floors, np.nan)
+        bones = self._mistaken(joints, ~is_filmed, np.isfinite(floors))
+        seen = self._misread(bones, severity.astype("f4")[:, None, None, None])
         seen[missing | self._hidden(joints)] = np.nan
         size = np.exp(self._uniform(-0.3, 0.1, count) * self._chance(0.4, count))
-        # The feet stay where they were, whatever has become of the legs' length.
-        shift = np.nan_to_num(np.fmin.reduce(seen[:, 0, :, 2], 1) - joints[:, 0, :, 2].min(1))
-        floors = floors + np.where(np.isnan(seen[:, 0]).any(axis=(1, 2)), 0, shift)
         error = self._normal(count) * self._rng.choice([0.03, 0.12, 0.4], count, p=[0.5, 0.4, 0.1])
-        floors = np.where(self._chance(0.45, count), floors * size + error, np.nan)
-        return seen * size[:, None, None, None], floors
+        return seen * size[:, None, None, None], floors * size + error
 
-    def _misread(self, joints: np.ndarray, severity: np.ndarray) -> np.ndarray:
-        count, ticks = joints.shape[:2]
-        bones = self._to_bones @ joints
+    def _mistaken(self, joints: np.ndarray, may: np.ndarray, has_floor: np.ndarray) -> np.ndarray:
+        """The bones, with a pose model's two gross mistakes."""
+        count, bones = len(joints), self._to_bones @ joints
+        far_leg = _LEGS[self._rng.integers(2)]
+        raised = joints[:, :, 0, 2] - joints[..., 2].min(axis=2)
+        # A leg that the other hides is taken to hang straight down.
+        guessed = may & self._chance(0.2, count) & (raised.min(axis=1) > 0.3)
+        leg = bones[:, :, far_leg]
+        hanging = np.linalg.norm(leg, axis=-1, keepdims=True) * np.float32([0, 0, -1])
+        share = guessed[:, None, None, None] * self._uniform(0.3, 1, count, 1, 1, 1)
+        bones[:, :, far_leg] += share * (hanging - leg)
+        # A trunk that lies end-on is taken to be upright: only its height gives it away.
+        spine = bones[:, :, 1] / (np.linalg.norm(bones[:, :, 1], axis=-1, keepdims=True) + 1e-6)
+        end_on = ((abs(spine[..., 0]) - 0.6) * 4).clip(0, 1) * (raised < 0.25)
+        tips = may & has_floor & self._chance(0.5, count)
+        angle = end_on * np.sign(spine[..., 0]) * tips[:, None] * self._uniform(0, 1.1, count, 1)
+        upper = bones[:, :, _UPPER_BODY]
+        turned = (upper[..., 0] + 1j * upper[..., 2]) * np.exp(1j * angle)[..., None]
+        upper[..., 0], upper[..., 2] = turned.real, turned.imag
+        bones[:, :, 0, 2] -= 0.35 * abs(np.sin(angle))
+        return bones
+
+    def _misread(self, bones: np.ndarray, severity: np.ndarray) -> np.ndarray:
+        count, ticks = bones.shape[:2]
         root = bones[:, :, :1] + self._wander(bones[:, :, :1], severity)
         # A pose model sees less of a stride than there is, above all towards the camera.
         usual = bones[:, :, _LIMBS].mean(axis=1, keepdims=True)
         is_upright = bones[:, :, 1, 2].min(axis=1) > 0.35
         keeps_height = np.ptp(bones[:, :, 0, 2], axis=1) < 0.15
-        damping = self._uniform(0, 0.6, count, 1, 1, 1) * severity * np.float32([1, 0.3, 0.3])
+        damping = self._uniform(0, 0.7, count, 1, 1, 1) * severity * np.float32([1, 0.5, 0.5])
         damping *= (is_upright & keeps_height)[:, None, None, None]
         bones[:, :, _LIMBS] -= damping * (bones[:, :, _LIMBS] - usual)
         stretch = self._normal(count, 1, 15, 1)
@@ -75,7 +96,7 @@ class Views:
         tilt = self._normal(count) * (3 + 7 * severity.ravel())
         shape = self._turned(self._to_joints @ bones, "y", tilt)
         start = root[:, :1]
-        jitter = self._uniform(-0.02, 0.025, count, 1, 1, 1).clip(0) * self._normal(*joints.shape)
+        jitter = self._uniform(-0.02, 0.025, count, 1, 1, 1).clip(0) * self._normal(*bones.shape)
         return shape + start + self._turned(root - start, "y", tilt) + jitter
 
     def _wander(self, root: np.ndarray, severity: np.ndarray) -> np.ndarray:
@@ -83,7 +104,7 @@ class Views:
         count, ticks = root.shape[:2]
         guess = self._drifting(0.85, count, ticks, 1, 3) * np.float32([1, 0.2, 0.25])
         guess *= severity * self._uniform(0, 0.1, count, 1, 1, 1)
-        follows = self._chance(0.15, count, 1, 1, 1) * self._uniform(0.5, 1.2, count, 1, 1, 1)
+        follows = self._chance(0.22, count, 1, 1, 1) * self._uniform(0.5, 1.2, count, 1, 1, 1)
         pace = self._normal(count, 1, 1, 3) + 0.5 * self._drifting(0.95, count, ticks, 1, 3)
         pace *= self._chance(0.25, count, 1, 1, 1) * self._uniform(0.1, 1.1, count, 1, 1, 1)
         camera = pace.cumsum(axis=1) * TICK + follows * (root - root[:, :1])
