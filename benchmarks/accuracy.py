@@ -1,15 +1,18 @@
 """The accuracy of a model that reads text, on real recordings that it was not trained on.
 
-    python -m benchmarks.accuracy names taught pairs hidden-legs gestures degraded unlisted
+    python -m benchmarks.accuracy MEASURE... [--model DIR] [--design]
 
-Every figure comes from the `Anticipator`.
+Every figure comes from the `Anticipator`. Settings were chosen on MSRC-12's people 11 to 15 and on
+`signals`' 1 and 2, so events are measured on the others; `--design` measures on those.
 """
 
 import argparse
-import os
-from collections.abc import Iterator, Sequence
+import csv
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
-from pathlib import Path
+from itertools import product
 
 import numpy as np
 
@@ -17,6 +20,7 @@ from benchmarks.degradations import DEGRADATIONS
 from ros2_skaa import Anticipator
 from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.sets import load_set
+from ros2_skaa.data.sets.filmed import main_track, signal_videos
 from ros2_skaa.data.sets.msrc12 import HIT_ALLOWANCE
 from ros2_skaa.evaluation.replay import Trace, replay, replay_trimmed
 from ros2_skaa.evaluation.stream_metrics import (
@@ -27,12 +31,18 @@ from ros2_skaa.evaluation.stream_metrics import (
     timer_f1,
 )
 from ros2_skaa.evaluation.tables import format_table, summarise
+from ros2_skaa.folders import data_folder
 from ros2_skaa.skeleton.layouts import BODY15
-from ros2_skaa.skeleton.recording import Label, Track
+from ros2_skaa.skeleton.recording import Label, Scene, Track
+from ros2_skaa.stream.examples import Shown, checked_examples
+from ros2_skaa.stream.sampling import LONGEST_GAP
+from ros2_skaa.stream.state import STATE_ACTIONS
 
 Rows = Iterator[tuple[str, dict[str, object]]]
 
 HELD_OUT = ("hdm05", "humanact12", "msrc12")
+DESIGN_PEOPLE = {"msrc12": {"11", "12", "13", "14", "15"}, "signals": {"1", "2"}}
+TUTORIAL_TEST_PEOPLE = {"2", "4", "6", "8", "10"}
 RATIOS = (0.3, 0.5, 0.9)
 LEGS = [index for index, name in enumerate(BODY15.joints) if name.endswith(("knee", "ankle"))]
 # Model-written, once, before any result.
@@ -50,6 +60,16 @@ GESTURES = {
     "beat the air with both hands": "both hands are raised and pump up and down repeatedly",
     "kick": "one leg swings forward fast",
 }
+# Model-written from the set's own account of each, once, before any result.
+OTHER_SIGNALS = {
+    "no": "a raised index finger wags from side to side",
+    "slowdown": "an open hand pats the air downwards, palm down",
+    "back": "both open palms push away from the chest repeatedly",
+    "turnback": "a raised index finger draws circles in the air",
+    "continue": "one hand sweeps sideways repeatedly, waving someone on",
+    "shrug": "the shoulders lift and both forearms turn out with the palms up",
+}
+NOT_GESTURES = {*STATE_ACTIONS, "sit down", "stand up"}
 ARM_GESTURES = [name for name in GESTURES if name not in ("duck", "bow", "kick")]
 # Held-out classes whose published labels give the limb or direction: (set, class) -> true, false.
 PAIRS = {
@@ -84,7 +104,15 @@ UNLISTED = {
 
 @cache
 def clips_of(name: str) -> list[Clip]:
-    return load_set(name, Path(os.environ.get("SKAA_DATA", "../shared/data")))
+    return load_set(name, data_folder())
+
+
+def is_judged(name: str, person: str, design: bool) -> bool:
+    return (person in DESIGN_PEOPLE[name]) == design
+
+
+def streams(design: bool) -> list[Clip]:
+    return [clip for clip in clips_of("msrc12") if is_judged("msrc12", clip.subject, design)]
 
 
 def actions_of(name: str) -> list[tuple[str, Track, Label]]:
@@ -109,14 +137,66 @@ def without_legs(track: Track) -> Track:
     return Track(track.stamps, joints)
 
 
-def names(anticipator: Anticipator) -> Rows:
+def teach_all(
+    anticipator: Anticipator,
+    shown: Mapping[str, Sequence[Track]],
+    words: Mapping[str, Sequence[str]],
+) -> None:
+    """The list becomes `words`, and the actions that are shown."""
+    stored = {
+        name: Shown(checked_examples(name, [(track.stamps, track.joints) for track in tracks]))
+        for name, tracks in shown.items()
+    }
+    anticipator.catalogue.set_actions(words, {}, {}, stored=stored)
+
+
+def unknown_as(name: str) -> str:
+    """A name that the model does not store, so that its words add nothing."""
+    return f"{name} #"
+
+
+def renamed(label: Label) -> Label:
+    return replace(label, action=unknown_as(label.action))
+
+
+def is_unbroken(track: Track) -> bool:
+    seen = track.stamps[np.isfinite(track.joints).any(axis=(1, 2))]
+    return len(seen) > 5 and np.diff(seen).max() < LONGEST_GAP
+
+
+def from_different_people(
+    offered: Sequence[tuple[str, Track]], count: int, rng: np.random.Generator
+) -> list[Track]:
+    """Someone gives a second example only once everyone has given one."""
+    given: dict[str, int] = defaultdict(int)
+    ranked = []
+    for person, track in (offered[index] for index in rng.permutation(len(offered))):
+        if is_unbroken(track):
+            given[person] += 1
+            ranked.append((given[person], track))
+    return [track for _, track in sorted(ranked, key=lambda pair: pair[0])[:count]]
+
+
+def event_figures(traces: Sequence[Trace]) -> dict[str, float]:
+    """Of MSRC-12's streams, in percent but for the rate and the time."""
+    figures = score_events(traces, HIT_ALLOWANCE).figures()
+    errors = {f"ece {k}": calibration_error(*frames) for k, frames in confidences(traces).items()}
+    shares = {"f1": figures["f1"], "timer f1": timer_f1(traces, HIT_ALLOWANCE)}
+    shares |= {name: figures[name] for name in ("recall", "precision")} | errors
+    return {name: 100 * share for name, share in shares.items()} | {
+        "false a minute": figures["false_triggers_per_minute"],
+        "seconds to a hit": figures["time_to_hit"],
+    }
+
+
+def names(anticipator: Anticipator, design: bool) -> Rows:
     for name in HELD_OUT:
         anticipator.set_actions({action: [] for action in classes_of(name)})
         traces = [replay_trimmed(anticipator, track, label) for _, track, label in actions_of(name)]
         yield name, rounded({"chance": 100 / len(classes_of(name))} | by_ratio(traces))
 
 
-def taught(anticipator: Anticipator) -> Rows:
+def taught(anticipator: Anticipator, design: bool) -> Rows:
     """Each of three seeds draws the teachers, three examples a class, and 200 others' actions."""
     for name in HELD_OUT:
         actions, runs = actions_of(name), []
@@ -125,21 +205,38 @@ def taught(anticipator: Anticipator) -> Rows:
             people = rng.permutation(sorted({person for person, _, _ in actions}))
             teachers = set(people[: (len(people) + 1) // 2])
             shuffled = [actions[index] for index in rng.permutation(len(actions))]
-            anticipator.set_actions({})
-            for action in classes_of(name):
-                shown = [
-                    track.between(label.start, label.end)
-                    for person, track, label in shuffled
-                    if person in teachers and label.action == action
-                ]
-                if shown:
-                    anticipator.teach(action, [(cut.stamps, cut.joints) for cut in shown[:3]])
-            tested = [(track, label) for person, track, label in shuffled if person not in teachers]
+            shown = defaultdict(list)
+            for person, track, label in shuffled:
+                if person in teachers and len(shown[unknown_as(label.action)]) < 3:
+                    shown[unknown_as(label.action)].append(track.between(label.start, label.end))
+            teach_all(anticipator, shown, {})
+            tested = [
+                (t, renamed(label)) for person, t, label in shuffled if person not in teachers
+            ]
             runs.append(by_ratio([replay_trimmed(anticipator, *each) for each in tested[:200]]))
         yield name, dict(summarise(runs))
 
 
-def pairs(anticipator: Anticipator) -> Rows:
+def captions(anticipator: Anticipator, design: bool) -> Rows:
+    """Each of 12 draws gives each class one person's sentence on a clip, and tests 150 others."""
+    clips, written = clips_of("humanact12"), defaultdict(list)
+    action_of = {clip.name: clip.labels[0].action for clip in clips}
+    with (data_folder() / "captions" / "humanact12.csv").open(newline="", encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            written[action_of[row["clip"]]].append(row)
+    runs = []
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        drawn = {action: rows[rng.integers(len(rows))] for action, rows in written.items()}
+        anticipator.set_actions({unknown_as(name): [row["text"]] for name, row in drawn.items()})
+        others = [clip for clip in clips if clip.name != drawn[action_of[clip.name]]["clip"]]
+        tested = [others[index] for index in rng.permutation(len(others))[:150]]
+        traces = [replay_trimmed(anticipator, c.tracks[0], renamed(c.labels[0])) for c in tested]
+        runs.append(by_ratio(traces))
+    yield "humanact12", dict(summarise(runs))
+
+
+def pairs(anticipator: Anticipator, design: bool) -> Rows:
     for contrast, cases in PAIRS.items():
         figures = {}
         for (name, action), (true, false) in cases.items():
@@ -156,7 +253,7 @@ def pairs(anticipator: Anticipator) -> Rows:
         )
 
 
-def hidden_legs(anticipator: Anticipator) -> Rows:
+def hidden_legs(anticipator: Anticipator, design: bool) -> Rows:
     anticipator.set_actions({action: [] for action in GESTURES})
     chosen = [(t, label) for _, t, label in actions_of("msrc12") if label.action in ARM_GESTURES][
         ::3
@@ -166,27 +263,138 @@ def hidden_legs(anticipator: Anticipator) -> Rows:
         yield row, rounded(by_ratio([replay_trimmed(anticipator, *cut) for cut in cuts]))
 
 
-def gestures(anticipator: Anticipator) -> Rows:
+def gestures(anticipator: Anticipator, design: bool) -> Rows:
     anticipator.set_actions({name: [name, text] for name, text in GESTURES.items()})
-    traces = [replay(anticipator, clip.tracks[0], clip.labels) for clip in clips_of("msrc12")]
-    errors = {
-        f"ece {kind}": calibration_error(*frames) for kind, frames in confidences(traces).items()
-    }
-    timer = {"timer f1": timer_f1(traces, HIT_ALLOWANCE)}
-    yield "msrc12", rounded(score_events(traces, HIT_ALLOWANCE).figures() | timer | errors, 3)
+    traces = [replay(anticipator, clip.tracks[0], clip.labels) for clip in streams(design)]
+    yield "a name and a sentence", rounded(event_figures(traces), 2)
 
 
-def degraded(anticipator: Anticipator) -> Rows:
+def taught_by_others(
+    anticipator: Anticipator, design: bool, count: int, seed: int, with_words: bool
+) -> dict[str, float]:
+    """Two people at a time are tested, and everyone else may teach."""
+    rng, judged, traces = np.random.default_rng(seed), streams(design), []
+    people = rng.permutation(sorted({clip.subject for clip in judged})).tolist()
+    for tested in np.array_split(people, 5):
+        offered = defaultdict(list)
+        for clip in judged if design else clips_of("msrc12"):
+            for label in clip.labels if clip.subject not in tested else ():
+                example = clip.tracks[0].between(label.start, label.end)
+                offered[unknown_as(label.action)].append((clip.subject, example))
+        shown = {name: from_different_people(each, count, rng) for name, each in offered.items()}
+        words = {unknown_as(name): [f"{name}: {text}"] for name, text in GESTURES.items()}
+        teach_all(anticipator, shown, words if with_words else {})
+        traces += [
+            replay(anticipator, clip.tracks[0], list(map(renamed, clip.labels)))
+            for clip in judged
+            if clip.subject in tested and unknown_as(clip.labels[0].action) in shown
+        ]
+    return event_figures(traces)
+
+
+def teaching(anticipator: Anticipator, design: bool) -> Rows:
+    runs = [taught_by_others(anticipator, design, 3, seed, False) for seed in range(3)]
+    yield "three examples from others", dict(summarise(runs))
+
+
+def teaching_more(anticipator: Anticipator, design: bool) -> Rows:
+    """One draw each. People who teach themselves give their first repeats, and do the rest."""
+    yield "three from others, and words", rounded(taught_by_others(anticipator, design, 3, 0, True))
+    yield "one from another", rounded(taught_by_others(anticipator, design, 1, 0, False))
+    for row, count in (("three of their own", 3), ("one of their own", 1)):
+        traces = []
+        for person in sorted({clip.subject for clip in streams(design)}):
+            theirs = [clip for clip in streams(design) if clip.subject == person]
+            shown = {
+                unknown_as(clip.labels[0].action): [
+                    clip.tracks[0].between(label.start, label.end) for label in clip.labels[:count]
+                ]
+                for clip in theirs
+            }
+            teach_all(anticipator, shown, {})
+            for clip in theirs:
+                trace = replay(anticipator, clip.tracks[0], list(map(renamed, clip.labels)))
+                traces.append(after(trace, count))
+        yield row, rounded(event_figures(traces))
+
+
+def after(trace: Trace, repeats: int) -> Trace:
+    """What is left of a trace once so many of its labels have closed."""
+    start = trace.labels[repeats - 1].end
+    first = int(trace.stamps.searchsorted(start))
+    return replace(
+        trace,
+        stamps=trace.stamps[first:],
+        predictions=trace.predictions[first:],
+        events=[event for event in trace.events if event.stamp > start],
+        labels=trace.labels[repeats:],
+        seconds=trace.stamps[-1] - start,
+    )
+
+
+def fine_tuned(anticipator: Anticipator, design: bool) -> Rows:
+    """For the model that docs/tutorial.md trains, with its own list."""
+    people = DESIGN_PEOPLE["msrc12"] if design else TUTORIAL_TEST_PEOPLE
+    clips = [clip for clip in clips_of("msrc12") if clip.subject in people]
+    traces = [replay(anticipator, clip.tracks[0], clip.labels) for clip in clips]
+    yield "msrc12", rounded(event_figures(traces), 2)
+
+
+def other_signals(anticipator: Anticipator, design: bool) -> Rows:
+    """From pixels, beside the default list. For a model that was trained without these six."""
+    filmed = [
+        (video.subject, video.kind, track)
+        for video in signal_videos(data_folder() / "signals")
+        if video.kind in OTHER_SIGNALS
+        and (not design or is_judged("signals", video.subject, design))
+        and (track := main_track(video.frames()))
+    ]
+    defaults: dict[str, list[str]] = {name: [] for name in anticipator.default_actions}
+    judged = sorted({person for person, _, _ in filmed if is_judged("signals", person, design)})
+
+    def outcomes(person: str) -> Iterator[tuple[str, bool, bool]]:
+        for _, kind, track in (each for each in filmed if each[0] == person):
+            events = replay(anticipator, track, [], Scene(from_pixels=True)).events
+            said = {event.action for event in events} - NOT_GESTURES
+            yield kind, unknown_as(kind) in said, bool(said - {unknown_as(kind)})
+
+    def figures(found: Sequence[tuple[str, bool, bool]]) -> dict[str, object]:
+        kinds, right, wrong = map(np.array, zip(*found, strict=True))
+        shares = {"recall": right.mean(), "wrong": wrong.mean()}
+        shares |= {kind: right[kinds == kind].mean() for kind in OTHER_SIGNALS}
+        return {name: round(100 * share) for name, share in shares.items()}
+
+    anticipator.set_actions(defaults | {unknown_as(k): [text] for k, text in OTHER_SIGNALS.items()})
+    yield "a sentence", figures([each for person in judged for each in outcomes(person)])
+    found: list[tuple[str, bool, bool]] = []
+    for seed, person in product(range(3), judged):
+        rng = np.random.default_rng(seed)
+        shown = {
+            unknown_as(kind): from_different_people(
+                [(who, track) for who, what, track in filmed if what == kind and who != person],
+                3,
+                rng,
+            )
+            for kind in OTHER_SIGNALS
+        }
+        teach_all(anticipator, shown, defaults)
+        found += outcomes(person)
+    yield "three examples from others; three draws", figures(found)
+
+
+def degraded(anticipator: Anticipator, design: bool) -> Rows:
     anticipator.set_actions({name: [name, text] for name, text in GESTURES.items()})
     for name, degrade in ({"as recorded": lambda track: track} | DEGRADATIONS).items():
-        traces = (replay(anticipator, degrade(c.tracks[0]), c.labels) for c in clips_of("msrc12"))
-        yield name, {"f1": round(score_events(traces, HIT_ALLOWANCE).figures()["f1"], 3)}
+        traces = [replay(anticipator, degrade(c.tracks[0]), c.labels) for c in streams(design)]
+        figures = event_figures(traces)
+        yield name, rounded({column: figures[column] for column in ("f1", "timer f1")})
 
 
-def unlisted(anticipator: Anticipator) -> Rows:
+def unlisted(anticipator: Anticipator, design: bool) -> Rows:
     anticipator.set_actions({action: [] for action in anticipator.default_actions})
     for name, classes in UNLISTED.items():
-        chosen = [clip for clip in clips_of(name) if clip.labels[0].action in classes]
+        clips = streams(design) if name == "msrc12" else clips_of(name)
+        chosen = [clip for clip in clips if clip.labels[0].action in classes]
         score = score_events(replay(anticipator, clip.tracks[0], []) for clip in chosen)
         minutes = score.seconds / 60
         fired = [event.action for event in score.false_triggers]
@@ -195,18 +403,18 @@ def unlisted(anticipator: Anticipator) -> Rows:
 
 
 def main() -> None:
-    measures = {
-        m.__name__.replace("_", "-"): m
-        for m in (names, taught, pairs, hidden_legs, gestures, degraded, unlisted)
-    }
+    ranking = (names, taught, captions, pairs, hidden_legs)
+    events = (gestures, teaching, teaching_more, fine_tuned, other_signals, degraded, unlisted)
+    measures = {measure.__name__.replace("_", "-"): measure for measure in (*ranking, *events)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("measures", nargs="+", choices=measures)
     parser.add_argument("--model", help="a model folder; default: the shipped model")
+    parser.add_argument("--design", action="store_true")
     arguments = parser.parse_args()
     for name in arguments.measures:
-        rows = dict(measures[name](Anticipator.load(arguments.model)))
+        rows = dict(measures[name](Anticipator.load(arguments.model), arguments.design))
         print(f"{name}\n{format_table(rows)}\n", flush=True)
 
 

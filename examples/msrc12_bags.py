@@ -12,7 +12,6 @@ from pathlib import Path
 
 from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.sets import load_set
-from ros2_skaa.evaluation.stream_metrics import EARLY_ALLOWANCE
 from ros2_skaa.formats.label_csv import write_labels
 from ros2_skaa.formats.recordings import write_recording
 from ros2_skaa.skeleton.recording import Label
@@ -21,13 +20,10 @@ PEOPLE = {"train": ("1", "3", "5", "7", "9"), "test": ("2", "4", "6", "8", "10")
 
 
 def as_a_label_file_needs(labels: Sequence[Label]) -> Iterator[Label]:
-    """The set's own rule for a hit, from 1.5 s before a tag, already allows for early events.
-
-    The labels of quick repeats are also cut short, so that none overlap.
-    """
+    """The labels of quick repeats are cut short, so that none overlap."""
     free_from = 0.0
     for label in labels:
-        start, end = round(max(label.start + EARLY_ALLOWANCE, free_from), 3), round(label.end, 3)
+        start, end = round(max(label.start, free_from), 3), round(label.end, 3)
         yield replace(label, start=start, end=end)
         free_from = end
 

@@ -44,6 +44,12 @@ def evaluate(
     budget: Annotated[
         float, typer.Option(min=0, help="False triggers a minute that the suggestion may cost.")
     ] = 1.0,
+    early: Annotated[
+        float | None,
+        typer.Option(
+            min=0, help="Seconds before a label from which an event hits it. Default: 0.3."
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
     output: Annotated[
         Path | None,
@@ -75,6 +81,7 @@ def evaluate(
     from ros2_skaa.cli.playback import load_anticipator
     from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.evaluation.replay import replay
+    from ros2_skaa.evaluation.stream_metrics import EARLY_ALLOWANCE
     from ros2_skaa.evaluation.verdict import judge
     from ros2_skaa.evaluation.verdict_files import to_json, write_report
     from ros2_skaa.evaluation.verdict_text import describe
@@ -98,7 +105,9 @@ def evaluate(
             replay(anticipator, take.track, take.labels, take.scene)
             for take in with_progress(spelt, "tracks")
         ]
-        verdicts[name] = judge(spelt, traces, anticipator.threshold, budget)
+        first, *others = {action.threshold for action in anticipator.actions}
+        allowance = EARLY_ALLOWANCE if early is None else early
+        verdicts[name] = judge(spelt, traces, None if others else first, budget, allowance)
     typer.echo(to_json(verdicts) if as_json else describe(verdicts, budget))
     write_report(verdicts, budget, output)
     typer.echo(f"The report, its JSON and its plots: {output}", err=True)

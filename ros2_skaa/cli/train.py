@@ -48,7 +48,6 @@ def train(
     """
     with needs_extra("train"):
         from ros2_skaa.model.export import check_replaceable
-        from ros2_skaa.training import fine_tune_output
         from ros2_skaa.training import train as training
         from ros2_skaa.training.fine_tune import fine_tune
     from ros2_skaa.formats.files import naming
@@ -76,10 +75,9 @@ def train(
     typer.echo(_describe(parts), err=True)
     outcome = fine_tune(base, parts, steps or _STEPS, device.value, seed)
     with naming(output):
-        fine_tune_output.write(outcome.model, output)
+        outcome.write(output)
     typer.echo(
-        f"Threshold {outcome.model.manifest.decision.threshold:g}. In validation, event F1 "
-        f"{outcome.validation['f1']:.2f} and "
+        f"In validation, event F1 {outcome.validation['f1']:.2f} and "
         f"{outcome.validation['false_triggers_per_minute']:.1f} false triggers a minute.",
         err=True,
     )

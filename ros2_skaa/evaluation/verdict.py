@@ -33,7 +33,7 @@ class Mistake:
 @dataclass(frozen=True)
 class Verdict:
     actions: list[str]
-    threshold: float
+    threshold: float | None  # None where each action has its own
     events: Figures
     counts: dict[str, dict[str, int]]  # action -> its hits, misses and false triggers
     accuracy: dict[float, float]  # by ratio, in percent
@@ -47,15 +47,19 @@ class Verdict:
 
 
 def judge(
-    takes: Sequence[Take], traces: Sequence[Trace], threshold: float, budget: float
+    takes: Sequence[Take],
+    traces: Sequence[Trace],
+    threshold: float | None,
+    budget: float,
+    allowance: float = metrics.EARLY_ALLOWANCE,
 ) -> Verdict:
-    """`budget` is in false triggers a minute."""
+    """`budget` is in false triggers a minute, and `allowance` in seconds before a label."""
     actions = [action.name for action in traces[0].actions]
     counts = {name: {"hits": 0, "misses": 0, "false triggers": 0} for name in actions}
     confusion: Counter[tuple[str, str]] = Counter()
     false_triggers, misses = [], []
     for take, trace in zip(takes, traces, strict=True):
-        score = metrics.score_events([trace])
+        score = metrics.score_events([trace], allowance)
         starts = [label.start for label in take.labels]
         ends = {event.id: event.stamp for event in trace.events}
         answered = set()
@@ -63,7 +67,7 @@ def judge(
             counts[label.action]["hits"] += 1
             confusion[label.action, label.action] += 1
         for event in score.false_triggers:
-            during = _label_at(take.labels, starts, event.stamp)
+            during = _label_at(take.labels, starts, event.stamp, allowance)
             labelled = during.action if during else NOTHING
             peak = _peak(trace, event.action, event.stamp, ends[event.id])
             false_triggers.append(_mistake(take, event.stamp, labelled, event.action, peak))
@@ -77,11 +81,11 @@ def judge(
             counts[label.action]["misses"] += 1
             confusion[label.action, NOTHING] += label not in answered
     frames = metrics.confidences(traces)
-    curve = trade_off(traces)
+    curve = trade_off(traces, allowance)
     return Verdict(
         actions,
         threshold,
-        metrics.score_events(traces).figures(),
+        metrics.score_events(traces, allowance).figures(),
         counts,
         {ratio: metrics.accuracy_at(traces, ratio) for ratio in RATIOS},
         [(*pair, count) for pair, count in confusion.most_common() if count],
@@ -98,13 +102,19 @@ def judge(
     )
 
 
-def figures_at(traces: Sequence[Trace], threshold: float) -> Figures:
+def figures_at(
+    traces: Sequence[Trace], threshold: float, allowance: float = metrics.EARLY_ALLOWANCE
+) -> Figures:
     """The event figures that this threshold would give, set for every action."""
-    return metrics.score_events(trace.at_threshold(threshold) for trace in traces).figures()
+    return metrics.score_events(
+        (trace.at_threshold(threshold) for trace in traces), allowance
+    ).figures()
 
 
-def trade_off(traces: Sequence[Trace]) -> dict[float, Figures]:
-    return {threshold: figures_at(traces, threshold) for threshold in THRESHOLDS}
+def trade_off(
+    traces: Sequence[Trace], allowance: float = metrics.EARLY_ALLOWANCE
+) -> dict[float, Figures]:
+    return {threshold: figures_at(traces, threshold, allowance) for threshold in THRESHOLDS}
 
 
 def earliest_within(curve: dict[float, Figures], budget: float) -> float | None:
@@ -117,8 +127,10 @@ def earliest_within(curve: dict[float, Figures], budget: float) -> float | None:
     return min(allowed, key=lambda level: (curve[level]["time_to_hit"], -level), default=None)
 
 
-def _label_at(labels: Sequence[Label], starts: list[float], stamp: float) -> Label | None:
-    begun = bisect_right(starts, stamp + metrics.EARLY_ALLOWANCE)
+def _label_at(
+    labels: Sequence[Label], starts: list[float], stamp: float, allowance: float
+) -> Label | None:
+    begun = bisect_right(starts, stamp + allowance)
     return next((label for label in labels[max(begun - 2, 0) : begun] if stamp <= label.end), None)
 
 

@@ -30,7 +30,7 @@ def _summary(verdict: Verdict) -> dict[str, str]:
     errors = verdict.calibration_error
     return {
         "actions on the list": str(len(verdict.actions)),
-        "threshold": f"{verdict.threshold:.2f}",
+        "threshold": f"{verdict.threshold:.2f}" if verdict.threshold else "each action's own",
         **{title: f"{verdict.events[key]:.2f}" for key, title in _FIGURES.items()},
         **{f"accuracy at {ratio:.0%}": f"{top:.1f}%" for ratio, top in verdict.accuracy.items()},
         **{f"calibration error, {kind} frames": f"{errors[kind]:.3f}" for kind in errors},

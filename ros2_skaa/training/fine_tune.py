@@ -1,11 +1,12 @@
 """From a model and a user's labelled recordings to a model of their actions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import safetensors.torch
 import torch
 
 from ros2_skaa.data.clips import Clip
@@ -13,19 +14,22 @@ from ros2_skaa.data.episodes import Episode
 from ros2_skaa.data.recorded_episodes import episodes_of
 from ros2_skaa.errors import InputError
 from ros2_skaa.evaluation.replay import replay
+from ros2_skaa.evaluation.stream_metrics import score_events
 from ros2_skaa.evaluation.takes import Take, actions_in
 from ros2_skaa.evaluation.verdict import Figures, trade_off
 from ros2_skaa.model.backends import Device
-from ros2_skaa.model.folder import ModelFolder
-from ros2_skaa.model.network import load_network
+from ros2_skaa.model.export import write_model
+from ros2_skaa.model.folder import BACKGROUND, FORECAST, WEIGHTS, ModelFolder
+from ros2_skaa.model.manifest import Decision, Source
+from ros2_skaa.model.network import Network, load_network
 from ros2_skaa.model.torch_backend import TorchBackend
 from ros2_skaa.model.vocabulary import Vocabulary, plain
 from ros2_skaa.stream.anticipator import Anticipator
+from ros2_skaa.training.background import background_after_tuning
 from ros2_skaa.training.batches import Batch, Batcher
 from ros2_skaa.training.calibration import calibrate
 from ros2_skaa.training.corpus import Corpus
 from ros2_skaa.training.fine_tune_objective import FineTuning
-from ros2_skaa.training.fine_tune_output import fine_tuned
 from ros2_skaa.training.fine_tune_split import Split
 from ros2_skaa.training.loop import LoopSettings, fit
 from ros2_skaa.training.material import Pool, gather
@@ -35,18 +39,25 @@ from ros2_skaa.training.script import Script
 _LEARNING_RATE = 1e-3
 _BATCH, _GENERATED_BATCH = 64, 64
 _VALIDATION_BATCHES = 24
+_OWN = Source(name="own recordings", credit="whoever fine-tuned this model", terms="theirs")
 
 
 @dataclass(frozen=True)
 class Outcome:
-    model: ModelFolder
-    validation: Figures  # at the chosen threshold, before the validation takes were trained on
+    model: ModelFolder  # its graphs are still the base's, until it is written
+    validation: Figures  # before the validation takes were trained on
+
+    def write(self, path: Path) -> None:
+        model = self.model
+        extras = {name: model.files[name] for name in (BACKGROUND, FORECAST) if name in model.files}
+        network = load_network(model)
+        write_model(path, network, model.manifest, model.vocabulary, model.topics, extras)
 
 
 def fine_tune(
     base: ModelFolder, split: Split, steps: int, device: Device, seed: int = 0
 ) -> Outcome:
-    """Half of the steps leave the validation takes out, to set calibration and threshold on them.
+    """Half of the steps leave the validation takes out, to calibrate and judge on them.
 
     The other half see everything: a user has too few people to spare one for good.
     """
@@ -63,9 +74,10 @@ def fine_tune(
         torch.from_numpy(np.stack([vocabulary.vector(name) for name in names])),
         torch.from_numpy(np.stack(list(base.vocabulary.values()))),
     )
-    generated = _batcher(gather(recipe).training, names, recipe, recipe.idle_share)
+    rehearsed = gather(recipe).training
+    generated = _batcher(rehearsed, names, recipe, recipe.idle_share)
 
-    def learn(takes: Sequence[Take], stage: str, number: int) -> dict[str, np.ndarray]:
+    def learn(takes: Sequence[Take], stage: str, number: int) -> ModelFolder:
         own = _own_batcher(takes, names, recipe)
 
         def make_batch(step: int, rank: int, world_size: int) -> dict[str, Batch]:
@@ -77,21 +89,40 @@ def fine_tune(
 
         with TemporaryDirectory(prefix="skaa") as scratch:
             fit(objective, make_batch, recipe.loop, Path(scratch) / stage)
-        return dict(zip(names, objective.cpu().action_vectors().detach().numpy(), strict=True))
+        vectors = objective.cpu().action_vectors().detach().numpy()
+        model = _tuned(base, objective.result(), dict(zip(names, vectors, strict=True)))
+        if BACKGROUND in base.files:
+            before, after = TorchBackend(base, "cpu"), TorchBackend(model, "cpu")
+            recorded = Pool([episode for take in takes for episode in _episodes(take)], 1.0, "own")
+            model.files[BACKGROUND] = background_after_tuning(
+                base, before, after, rehearsed, recorded
+            )
+        return model
 
-    vectors = learn(split.training, "without the validation data", 0)
+    interim = learn(split.training, "without the validation data", 0)
     checker, rng = _own_batcher(split.validation, names, recipe), np.random.default_rng(seed)
     held_out = [checker.draw(_BATCH, rng) for _ in range(_VALIDATION_BATCHES)]
     calibration = calibrate(objective.learner, held_out, base.manifest.calibration)
-    interim = fine_tuned(base, objective.result(), vectors, calibration=calibration)
-    threshold, figures = _best_threshold(interim, split.validation)
+    decision, figures = _judged(_with(interim, calibration=calibration), split.validation)
+    model = learn(everything, "with everything", 1)
+    return Outcome(_with(model, calibration=calibration, decision=decision), figures)
 
-    vectors = learn(everything, "with everything", 1)
-    decision = base.manifest.decision.model_copy(update={"threshold": threshold})
-    model = fine_tuned(
-        base, objective.result(), vectors, calibration=calibration, decision=decision
+
+def _tuned(base: ModelFolder, network: Network, actions: dict[str, np.ndarray]) -> ModelFolder:
+    vectors = {plain(name): vector for name, vector in actions.items()}
+    model = _with(
+        base,
+        default_actions=list(actions),
+        trained_actions=sorted({*base.manifest.trained_actions, *vectors}),
+        training_data=list(dict.fromkeys([*base.manifest.training_data, _OWN])),
     )
-    return Outcome(model, figures)
+    files = base.files | {WEIGHTS: safetensors.torch.save(network.state_dict())}
+    # The sample is the old encoder's, and has none of the user's actions.
+    return replace(model, files=files, vocabulary=base.vocabulary | vectors, sample=None)
+
+
+def _with(model: ModelFolder, **fields: object) -> ModelFolder:
+    return replace(model, manifest=model.manifest.model_copy(update=fields))
 
 
 def _recipe(base: ModelFolder, steps: int, device: Device, seed: int) -> Recipe:
@@ -143,12 +174,15 @@ def _batcher(pools: list[Pool], names: list[str], recipe: Recipe, idle_share: fl
     return Batcher(corpus, script, recipe.sampling, recipe.augmentation, 1.0)
 
 
-def _best_threshold(model: ModelFolder, takes: Sequence[Take]) -> tuple[float, Figures]:
-    """The closest to the model's own, of those whose event F1 may be the best but for chance."""
-    anticipator = Anticipator(model, TorchBackend(model, "cpu"))
-    curve = trade_off([replay(anticipator, take.track, take.labels) for take in takes])
+def _judged(model: ModelFolder, takes: Sequence[Take]) -> tuple[Decision, Figures]:
+    """A model with no background has one threshold, which moves only for a clearly better F1."""
+    anticipator, decision = Anticipator(model, TorchBackend(model, "cpu")), model.manifest.decision
+    traces = [replay(anticipator, take.track, take.labels, take.scene) for take in takes]
+    if BACKGROUND in model.files:
+        return decision, score_events(traces).figures()
+    curve = trade_off(traces)
     best = max(figures["f1"] for figures in curve.values())
     chance = sum(len(take.labels) for take in takes) ** -0.5  # about two standard errors
     good = [threshold for threshold in curve if curve[threshold]["f1"] >= best - chance]
-    chosen = min(good, key=lambda threshold: abs(threshold - anticipator.threshold))
-    return chosen, curve[chosen]
+    chosen = min(good, key=lambda threshold: abs(threshold - decision.threshold))
+    return decision.model_copy(update={"threshold": chosen}), curve[chosen]

@@ -51,13 +51,11 @@ class FineTuning(nn.Module):
         return network.cpu().eval()
 
     def _remembering(self, batch: Tensors) -> Tensors:
-        windows = batch["windows"]
-        with torch.autocast(windows.device.type, enabled=False):  # 16 bits lose centimetres
-            body = self.learner.body_frame(self.own.effects(windows, batch["held"]))
+        sensed = self.own.as_sensed(batch)
         words = self.words[torch.randperm(len(self.words))[:_WORDS]]
 
         def answers(network: Network, actions: Tensor) -> list[Tensor]:
-            encoded = network.encoder(*body)
+            encoded = network.encode(*sensed)
             logits = network.head(encoded, torch.cat([words, actions])).float()
             return [*logits.split([len(words), len(actions)], 1), network.state(encoded).float()]
 
