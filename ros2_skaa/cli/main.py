@@ -35,7 +35,7 @@ EXAMPLES: dict[Callable[..., None], list[str]] = {
     teach: [
         "skaa teach halt take1.csv take2.csv take3.csv",
         "skaa teach halt my_bag --start 1.5 --end 4",
-        "skaa teach wave --not my_bag --start 61 --end 64",
+        "skaa teach wave --not my_bag --start 1.5 --end 4",
     ],
     view: ["skaa view my_bag"],
     train: [
