@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -60,6 +61,7 @@ class Catalogue:
         self._vocabulary, self._english = Vocabulary(model), English(model)
         self._trained = set(model.manifest.trained_actions)
         self._filler = next(iter(model.vocabulary.values()))
+        self._prototypes = lru_cache(action_list.MOST_ACTIONS)(self._prototypes_of)
         self._changing = threading.Lock()
         self._in_force = _Draft({}, {}, [], None, [])
         self.user_threshold: float | None = None
@@ -260,7 +262,7 @@ class Catalogue:
         action, centre = replace(entry.action, origin="taught"), lines[:, :-1].mean(axis=0)
         return replace(entry, action=action, lines=lines, centre=centre)
 
-    def _prototypes(self, shown: Shown) -> tuple[np.ndarray, bool]:
+    def _prototypes_of(self, shown: Shown) -> tuple[np.ndarray, bool]:
         line = self._manifest.calibration
         return prototype_lines(shown.examples, self._backend, self._lags, self._filler, line)
 

@@ -9,6 +9,7 @@ import numpy as np
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.stream.action_list import ActionList, Listed
 from ros2_skaa.stream.background import unit
+from ros2_skaa.stream.decisions import Rules
 from ros2_skaa.stream.fitting import Fit
 from ros2_skaa.stream.results import Origin
 from ros2_skaa.stream.thresholds import RULES
@@ -118,6 +119,11 @@ def report_on(fit: Fit, actions: ActionList, number: int) -> Report:
             f"only {len(delays)} of the {len(studies)} examples of {name!r} fire when left out: "
             "add more, or replace them if one shows something else"
         )
+    if name in Rules([listed[number]]).states:
+        warnings.append(
+            f"the events of {name!r} follow the person's state, which examples do not change: "
+            "teach under another name"
+        )
     if studies and all(each.looks_idle for each in studies):
         warnings.append(looks_idle(name))
     false, fires_on = _on_background(fit, actions)[number]
@@ -153,7 +159,7 @@ def outlooks_of(
     on_background = _on_background(fit, actions) if fit else [(None, ())] * len(listed)
     directions = unit(np.stack([e.vectors[0] if e.centre is None else e.centre for e in listed]))
     names, known = list(trained), np.reshape([*trained.values()], (-1, len(actions.vectors[0])))
-    outlooks = []
+    outlooks, states = [], Rules(listed).states
     for number, (entry, (false, fires_on)) in enumerate(zip(listed, on_background, strict=True)):
         action, likeness = entry.action, directions @ directions[number]
         near = [actions.names[n] for n in np.argsort(-likeness)[: _NAMED + 1] if n != number]
@@ -163,6 +169,8 @@ def outlooks_of(
             closest = names[cosines.argmax()] if cosines.max() >= _FAMILIAR else None
         examples = len(fit.studies[number]) if fit else None
         advice = _advice(entry, false, closest, examples)
+        if action.name in states:
+            false, fires_on, advice = None, (), "ready: it follows the person's state, not a threshold"
         outlooks.append(
             Outlook(
                 action.name,
