@@ -73,12 +73,6 @@ def add_examples(
         raise InputError(f"cannot save {name!r} beside {file}: {error.strerror}") from error
 
 
-def teach_and_save(
-    anticipator: Anticipator, path: str | Path, name: str, examples: Examples
-) -> list[str]:
-    return add_examples(anticipator, path, name, examples).warnings
-
-
 def _load(anticipator: Anticipator, path: Path, taught: dict[str, Shown]) -> list[str]:
     try:
         actions, thresholds, facing_robot = _parse(path)

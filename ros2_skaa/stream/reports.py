@@ -170,7 +170,11 @@ def outlooks_of(
         examples = len(fit.studies[number]) if fit else None
         advice = _advice(entry, false, closest, examples)
         if action.name in states:
-            false, fires_on, advice = None, (), "ready: it follows the person's state, not a threshold"
+            false, fires_on, advice = (
+                None,
+                (),
+                "ready: it follows the person's state, not a threshold",
+            )
         outlooks.append(
             Outlook(
                 action.name,
