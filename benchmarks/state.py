@@ -20,7 +20,7 @@ from ros2_skaa.evaluation.tables import format_table
 from ros2_skaa.folders import data_folder
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import Frame, Label, Track
-from ros2_skaa.stream.batches import in_batches
+from ros2_skaa.stream.anticipator import in_batches
 from ros2_skaa.stream.results import StepResult
 from ros2_skaa.stream.state import LYING_ON_THE_FLOOR, RUN, WALK
 from ros2_skaa.training.state_examples import is_fitted

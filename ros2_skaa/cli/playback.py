@@ -15,8 +15,7 @@ from ros2_skaa.formats.transcript import Transcript
 from ros2_skaa.model.backends import Device
 from ros2_skaa.skeleton.recording import Frame
 from ros2_skaa.stream.actions_file import load_actions
-from ros2_skaa.stream.anticipator import Anticipator
-from ros2_skaa.stream.batches import in_batches
+from ros2_skaa.stream.anticipator import Anticipator, in_batches
 from ros2_skaa.stream.doubts import Fault
 from ros2_skaa.stream.results import Prediction, StepResult
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from ros2_skaa.skeleton.recording import Label, Scene, Track
 from ros2_skaa.stream.action_list import Listed
-from ros2_skaa.stream.anticipator import Anticipator
-from ros2_skaa.stream.batches import in_batches
+from ros2_skaa.stream.anticipator import Anticipator, in_batches
 from ros2_skaa.stream.decisions import Decider, Rules
 from ros2_skaa.stream.results import Action, Event, Prediction
 from ros2_skaa.stream.sampling import LONGEST_GAP

@@ -17,7 +17,7 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import Backend, Device, open_backend
 from ros2_skaa.model.folder import SHIPPED, ModelFolder, read_model
 from ros2_skaa.model.manifest import SamplingKind
-from ros2_skaa.skeleton.recording import RESTART, Scene, Track
+from ros2_skaa.skeleton.recording import RESTART, Frame, Scene, Track
 from ros2_skaa.stream.action_list import ActionList
 from ros2_skaa.stream.catalogue import Catalogue
 from ros2_skaa.stream.decisions import Withheld
@@ -31,6 +31,7 @@ from ros2_skaa.stream.sampling import LONGEST_GAP, SHORTEST_STEP, Sampler
 from ros2_skaa.stream.tracker import Sighting, Tracker
 
 TEACHABLE_SECONDS = 10.0
+_POSES_IN_A_BATCH = 32  # more are no quicker, and fit the processor's cache less well
 _NO_SCENE = Scene()
 _AFRESH = f"frames came over {LONGEST_GAP} s apart: people start afresh"
 
@@ -254,6 +255,23 @@ class Anticipator:
                 theirs = [next(answers) if row in frame.due else None for row in rows]
             people.update(result, seen, theirs, frame.withheld)
         return result
+
+
+def in_batches(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+    """Group frames for `Anticipator.steps`. If reading fails, those before still come first."""
+    batch: list[Frame] = []
+    poses = 0
+    try:
+        for frame in frames:
+            batch.append(frame)
+            poses += max(len(frame.people), 1)
+            if poses >= _POSES_IN_A_BATCH:
+                yield batch
+                batch, poses = [], 0
+    except InputError:
+        yield batch
+        raise
+    yield batch
 
 
 def _checked(

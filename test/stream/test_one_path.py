@@ -16,7 +16,7 @@ from ros2_skaa.model.folder import read_model
 from ros2_skaa.model.offsets import offset_for
 from ros2_skaa.model.torch_backend import TorchBackend
 from ros2_skaa.skeleton.recording import Frame
-from ros2_skaa.stream.batches import in_batches
+from ros2_skaa.stream.anticipator import in_batches
 from ros2_skaa.stream.sampling import lags_in_seconds
 from ros2_skaa.training.motion_bank import MotionBank
 
