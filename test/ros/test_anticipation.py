@@ -157,8 +157,9 @@ def test_bad_frames_are_named_and_survived(robot, anticipation, eager, frames):
     # Walking up the z axis, which nobody who lies on the floor can do.
     for frame in act("walk", "sit down", 2.0, "stand up", rate=15).frames("8"):
         node.send(Frame(frame.stamp, {"8": frame.people["8"][:, [1, 2, 0]]}))
-    robot.wait_until(lambda: node.people[-1].cause and " up" in node.status().message)
-    assert node.status().level == ERROR and node.people[-1].cause in node.status().message
+    robot.wait_until(lambda: "y up" in node.people[-1].cause)
+    robot.wait_until(lambda: node.people[-1].cause in node.status().message)
+    assert node.status().level == ERROR
 
 
 def test_two_publishers_may_share_the_topic_but_not_an_id(robot, anticipation, eager, frames):
