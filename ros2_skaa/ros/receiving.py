@@ -21,6 +21,7 @@ from ros2_skaa.skeleton.recording import Frame, Scene
 
 # Seconds to wait for a frame's scene. Fast DDS may take 3 s to send a lost message again.
 _SCENE_PATIENCE, _LOSSLESS_SCENE_PATIENCE = 0.02, 3.5
+_TRUSTED = 2  # a scene is waited for only if this many frames in a row have had theirs
 _RIVALRY_SECONDS = 2.0  # two frames out of turn within this time show a second publisher
 _JUMP = 0.3  # metres that no pelvis moves from one frame to the next
 
@@ -132,16 +133,15 @@ class _Scenes:
         self._unclaimed: dict[float, Any] = {}
         self._latest: Any = None
         self._silence = ""
-        self._paired_in_a_row = 2  # a source that does not send one for each is not waited for
+        self._paired_in_a_row = _TRUSTED
         self.close = self._queue.close
 
     def of(self, header: Any) -> Scene | None:
         stamp, self._silence = messages.stamp_of(header), ""
         while stamp not in self._unclaimed and self._take():
             pass
-        if stamp not in self._unclaimed and self._paired_in_a_row >= 2:
-            if not self._node.handle.get_count_publishers(self._topic):
-                return None
+        is_late = stamp not in self._unclaimed and self._paired_in_a_row >= _TRUSTED
+        if is_late and self._node.count_publishers(self._topic):
             deadline = time.monotonic() + self._patience
             while stamp not in self._unclaimed and (left := deadline - time.monotonic()) > 0:
                 self._take(left)
@@ -156,7 +156,7 @@ class _Scenes:
         while self._take():
             pass
         if not self._node.count_publishers(self._topic):
-            self._latest = None
+            self._latest, self._paired_in_a_row = None, _TRUSTED  # for the next source
         return self._silence
 
     def _take(self, patience: float = 0.0) -> bool:
