@@ -65,7 +65,7 @@ def held_and_lowered(
     early, late = np.arange(rise.top, rise.top + third), np.arange(len(arm) - third, len(arm))
     gaps = np.linalg.norm(arm[early, None] - arm[late], axis=-1)
     row, column = np.unravel_index((gaps * rng.uniform(1, 2, gaps.shape)).argmin(), gaps.shape)
-    again, until = early[row], late[column]
+    again, until = int(early[row]), int(late[column])
     repeats = np.tile(np.arange(again, until), round(seconds / period / (until - again)))
     up = np.concatenate([np.arange(until), repeats])
     resting = np.arange(rise.start // 2 + 1)
