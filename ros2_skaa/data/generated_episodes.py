@@ -10,7 +10,7 @@ from ros2_skaa.data.captions.words import without_sides
 from ros2_skaa.data.episodes import Episode, Meaning
 from ros2_skaa.data.generated import scenes
 from ros2_skaa.data.generated.hand_shapes import Shapes, nominal_shapes
-from ros2_skaa.data.generated.lexicon import load_lexicon
+from ros2_skaa.data.generated.lexicon import entry_named, load_lexicon
 
 _RATES = (15.0, 15.0, 15.0, 10.0, 7.0)  # slow cameras blur fast motion
 _DESCRIBED = 4  # performances of each action that keep their sentence, as embedding it is slow
@@ -38,6 +38,16 @@ def lexicon_episodes(
             description = performance.description if index < _DESCRIBED * favour**0.5 else ""
             description = without_sides(description) if index % 2 else description
             yield from _episodes(performance, Meaning(entry.names, description))
+
+
+def named_episodes(
+    names: Collection[str], count: int, rng: np.random.Generator, shapes: Shapes | None = None
+) -> Iterator[Episode]:
+    """`count` performances of each, with no sentence."""
+    for entry in map(entry_named, names):
+        for _ in range(count):
+            performance = scenes.perform(entry, rng, rng.choice(_RATES), shapes or nominal_shapes())
+            yield from _episodes(performance, Meaning(entry.names))
 
 
 def improvised_episodes(

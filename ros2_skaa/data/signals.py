@@ -16,6 +16,7 @@ _SHOULDERS, _ELBOWS, _WRISTS, _HIPS, _KNEES = (
 )
 _HANGING = -0.5  # metres from the neck, for a wrist that is below the picture
 _LEAST_RISE, _UNDER_WAY, _DROPPED = 0.1, 0.06, 0.1  # metres
+_ELSEWHERE = 0.05  # metres, as a standard deviation
 _BODY_SECONDS = 4.0
 
 
@@ -45,6 +46,18 @@ def rise_of(track: Track) -> Rise | None:
     top = int(np.argmax(heights[:, side] > 0.9 * usual[side]))
     start = np.flatnonzero(heights[: top + 1, side] < _UNDER_WAY).max(initial=0)
     return Rise(side, int(start), top, heights[:, side], usual.min() < _LEAST_RISE)
+
+
+def moved(track: Track, rise: Rise, rng: np.random.Generator) -> Track:
+    """The same signal, some centimetres from where this person happens to make it."""
+    share = (rise.heights / max(rise.heights[rise.top], _LEAST_RISE)).clip(0, 1)
+    shift = share[:, None, None] * rng.normal(0, _ELSEWHERE, 3)
+    joints = track.joints.copy()
+    for side in (rise.side,) if rise.is_one_armed else (0, 1):
+        elbow, *lower_arm = _limb(side, track)
+        joints[:, [elbow]] += shift / 2
+        joints[:, lower_arm] += shift
+    return Track(track.stamps, joints)
 
 
 def held_and_lowered(
@@ -115,14 +128,18 @@ def on_body(arms: Track, body: Track, sides: Iterable[int] = (0, 1)) -> Track:
     )
     turn = np.exp(1j * (np.angle(_across(joints)) - np.angle(np.nanmean(_across(arms.joints)))))
     for side in sides:
-        hand = (LEFT_HAND, RIGHT_HAND)[side]
-        limb = [_ELBOWS[side], _WRISTS[side], *range(hand.start, hand.stop)]
-        limb = limb if arms.joints.shape[1] > 15 else limb[:2]
+        limb = _limb(side, arms)
         offsets = arms.joints[:, limb] - arms.joints[:, [_SHOULDERS[side]]]
         level = (offsets[..., 0] + 1j * offsets[..., 1]) * turn[:, None]
         offsets[..., 0], offsets[..., 1] = level.real, level.imag
         joints[:, limb] = joints[:, [_SHOULDERS[side]]] + offsets
     return Track(arms.stamps, joints)
+
+
+def _limb(side: int, track: Track) -> list[int]:
+    """The elbow, the wrist, and the hand if the track has one."""
+    hand = range(track.joints.shape[1])[(LEFT_HAND, RIGHT_HAND)[side]]
+    return [_ELBOWS[side], _WRISTS[side], *hand]
 
 
 def _across(joints: np.ndarray) -> np.ndarray:

@@ -163,7 +163,8 @@ class Batcher(Tables):
         return {
             "right": torch.cat([~is_listed, right], dim=1),
             "wrong": torch.cat([is_listed, wrong], dim=1) & wrong.any(1, keepdim=True),
-            "is_doubtful": script.is_generated[episodes] & ~is_listed[:, 0],
+            "is_doubtful": script.is_generated[episodes]
+            & ~(is_listed[:, 0] | script.is_signal[concepts]),
         }
 
     def _unperformed(self, dice: Dice) -> Tensor:

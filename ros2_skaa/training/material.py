@@ -16,7 +16,7 @@ from ros2_skaa.data.generated.hand_shapes import fitted_shapes
 from ros2_skaa.data.generated.scenes import add_hands
 from ros2_skaa.data.recorded_episodes import Labelling, episodes_of, meaning_of, written_episodes
 from ros2_skaa.data.sets import SETS, hand_shapes, load_set
-from ros2_skaa.data.signals import bodies_in, held_and_lowered, on_body, rise_of
+from ros2_skaa.data.signals import bodies_in, held_and_lowered, moved, on_body, rise_of
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.manifest import Source
 from ros2_skaa.skeleton.layouts import BODY15, BODY15_HANDS
@@ -47,6 +47,7 @@ def gather(recipe: Recipe) -> Material:
         add_set(material, recipe, source)
     if recipe.generated is not None:
         add_generated(material, recipe, recipe.generated)
+        add_generated_signals(material, recipe, recipe.generated)
     if recipe.losses.paraphrases:
         material.paraphrases = [group[:2] for group in paraphrase_groups(recipe.data_root)]
         material.credit(_SENTENCES)
@@ -112,6 +113,27 @@ def add_generated(material: Material, recipe: Recipe, source: GeneratedSource) -
         )
 
 
+def add_generated_signals(material: Material, recipe: Recipe, source: GeneratedSource) -> None:
+    """Among a thousand actions they are drawn too seldom to learn what tells them apart."""
+    names = [name for name in recipe.signals if not recipe.is_left_out(Meaning((name,)))]
+    if names and source.signals:
+        rng = np.random.default_rng([recipe.loop.seed, len(names)])
+        shapes = fitted_shapes(recipe.data_root) if recipe.architecture.hands else None
+        episodes = generated.named_episodes(names, source.signals, rng, shapes)
+        material.training.append(
+            Pool(list(map(_lowered, episodes)), source.signals_share, GENERATED)
+        )
+
+
+def _lowered(episode: Episode) -> Episode:
+    """A signal is over as soon as the arm drops, where other actions keep their name a while."""
+    return (
+        Episode(episode.track, episode.first, episode.last, 0.0)
+        if episode.is_aftermath
+        else episode
+    )
+
+
 def _episodes(clip: Clip, recipe: Recipe, source: SetSource) -> Iterator[Episode]:
     # A generator for each clip, so that leaving one out changes no other.
     rng = np.random.default_rng([recipe.loop.seed, zlib.crc32(clip.name.encode())])
@@ -131,8 +153,7 @@ def _episodes(clip: Clip, recipe: Recipe, source: SetSource) -> Iterator[Episode
     for variant in _variants(clip, recipe, source, rng):
         labelling: Labelling = "timed" if source.held and clip.labels else source.labelling
         for episode in episodes_of(variant, labelling, recipe.is_left_out, reads_text):
-            if source.held and episode.is_aftermath:  # a lowered arm no longer signals
-                episode = Episode(episode.track, episode.first, episode.last, 0.0)
+            episode = _lowered(episode) if source.held else episode
             yield lying_as_a_state(episode) if reads_text else episode
 
 
@@ -144,9 +165,9 @@ def _variants(
     (track,), variants = clip.tracks, [clip]
     rise = rise_of(track)
     for kind in (None, "seated", "walking"):
-        arms, labels = track, clip.labels
+        arms, labels = moved(track, rise, rng) if rise else track, clip.labels
         seconds = _LONGEST_HOLD * rng.random() ** 3
-        if labels and (longer := held_and_lowered(track, labels[0], seconds, rng)):
+        if labels and (longer := held_and_lowered(arms, labels[0], seconds, rng)):
             arms, labels = longer[0], longer[1:]
         if kind:
             bodies = _bodies(recipe.data_root)[kind]

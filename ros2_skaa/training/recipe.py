@@ -34,6 +34,8 @@ class GeneratedSource(Strict):
     improvised: int = Field(0, ge=0, description="performances of nameless motion")
     idle: int = Field(0, ge=0, description="tracks of idling")
     share: float = Field(1.0, gt=0)
+    signals: int = Field(0, ge=0, description="further performances of each of the signals")
+    signals_share: float = Field(1.0, gt=0)
 
 
 class Augmentation(Strict):

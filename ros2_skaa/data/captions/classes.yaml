@@ -60,7 +60,7 @@ make the letter m: "form the letter m with the body | both hands are on the head
 make the letter p: "form the letter p with the body | the arms make a loop on one side of the head"
 make the letter t: "t-pose; hold the arms out to the sides | both arms are held straight out to the sides at shoulder height"
 make the letter x: "form the letter x with the body | the legs are spread and both arms are raised wide apart, or the forearms cross"
-make the letter y: "raise both arms in a v | both arms are raised diagonally above the head and held there"
+make the letter y: "raise both arms in a v; raise both hands | both arms are raised diagonally above the head and held there"
 pick up: "pick up from the floor; pick something up | the person bends down, reaches to the floor with a hand and straightens up"
 pick up and throw: "pick something up and throw it | the person bends to reach the floor with one hand, straightens up and swings that arm forward fast"
 pick up with one hand: "pick up from the floor; pick up; pick something up | the person bends down, reaches to the floor with one hand and straightens up"
