@@ -236,7 +236,7 @@ def vanishing(anticipator: Anticipator, fitted: bool = False) -> Rows:
         kept = defaultdict(list)
         for clip in clips_of("smartfall", fitted):
             if frames := sinking_out_of_view(clip.tracks[0], edge):
-                action = clip.labels[0].action if clip.labels else "timed up and go"
+                action = clip.labels[0].action
                 last = play(anticipator, frames)[-1]
                 kept[action].append(any(not said.seen for said in last.predictions.values()))
         for action, flags in kept.items():

@@ -93,8 +93,8 @@ def held_and_lowered(
 
 
 def bodies_in(tracks: Iterable[Track]) -> dict[str, list[Track]]:
-    """Stretches of people who are "seated" and "walking" with their hands down, to lend a body."""
-    found: dict[str, list[Track]] = {"seated": [], "walking": []}
+    """Stretches of people "standing", "seated" and "walking" with their hands down."""
+    found: dict[str, list[Track]] = {"standing": [], "seated": [], "walking": []}
     for track in tracks:
         for start in np.arange(
             track.stamps[0], track.stamps[-1] - _BODY_SECONDS, _BODY_SECONDS / 2
@@ -112,6 +112,8 @@ def bodies_in(tracks: Iterable[Track]) -> dict[str, list[Track]]:
             )
             if thighs.max() < 0.55 and travel.sum() < 0.2:
                 found["seated"].append(piece)
+            elif thighs.min() > 0.9 and travel.sum() < 0.2:
+                found["standing"].append(piece)
             elif thighs.min() > 0.7 and travel.min() > 0.4 and travel.max() < 1.6:
                 found["walking"].append(piece)
     return found

@@ -67,6 +67,7 @@ class Manifest(Strict):
     default_actions: list[str]
     trained_actions: list[str]  # names that recordings in the training data were labelled with
     hand_actions: list[str] = []  # names that never start without a seen hand
+    alarms: list[str] = []  # names that it is worse to miss than to report falsely
     text_width: int  # of the text model's embeddings; for a closed set, the number of classes
     training_data: list[Source]
     files: dict[str, str] = {}  # file name -> SHA-256

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 import safetensors.numpy
@@ -87,11 +88,13 @@ class Background:
         return np.where(own[self.kinds], -np.inf, np.concatenate(peaks))
 
     def named(self, names: Sequence[str]) -> np.ndarray:
-        """[kinds, K]: whether each plain name is one of the kind's."""
+        """[kinds, K]: whether each plain name is one of the kind's, or a part of its first."""
         columns = {name: column for column, name in enumerate(names)}
         found = np.zeros((len(self.labels), len(names)), bool)
         for kind, label in enumerate(self.labels):
-            found[kind, [columns[name] for name in label if name in columns]] = True
+            words = label[0].split() if label else []
+            parts = (" ".join(words[i:j]) for i, j in combinations(range(len(words) + 1), 2))
+            found[kind, [columns[name] for name in (*label, *parts) if name in columns]] = True
         return found
 
     def alike_in_words(

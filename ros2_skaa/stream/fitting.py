@@ -21,7 +21,7 @@ from ros2_skaa.stream.background import Background, Readings, sigmoid, unit
 from ros2_skaa.stream.examples import Shown
 from ros2_skaa.stream.results import Origin
 from ros2_skaa.stream.teaching import AS_SHOWN, MIRRORED, Sample, Study, joined
-from ros2_skaa.stream.thresholds import RULES, biases_from, thresholds_from
+from ros2_skaa.stream.thresholds import RULES, Kind, biases_from, thresholds_from
 
 _RIVALS = 6  # of the other taught actions, the closest are fitted against
 _SIDED = re.compile(r"\b(left|right|(counter|anti)?clockwise)\b")
@@ -159,8 +159,14 @@ class Fit:
     def _with_thresholds(self, worded: Sequence[Listed]) -> list[Listed]:
         words = self.fitter.list_of(worded)
         peaks = self.background.peaks(words.scores_on, len(words.vectors), self.own)
-        origins = [entry.action.origin for entry in worded]
-        thresholds = thresholds_from(peaks, origins, self.background.minutes)
+        alarms = self.fitter.model.manifest.alarms
+        kinds: list[Kind] = [
+            "alarm"
+            if e.action.origin == "trained" and any(map(e.means, alarms))
+            else e.action.origin
+            for e in worded
+        ]
+        thresholds = thresholds_from(peaks, kinds, self.background.minutes)
         return list(map(Listed.with_threshold, worded, thresholds))
 
     def _line(

@@ -5,7 +5,7 @@ left out, and the threshold is the level that the rest reach only so often a min
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,13 @@ class Rule(NamedTuple):
     usual_log_odds: float | None
 
 
-RULES: dict[Origin, Rule] = {
-    "trained": Rule(0.1, 0.45, 0.9, 0.7, None),
+Kind = Origin | Literal["alarm"]
+
+RULES: dict[Kind, Rule] = {
+    # The network has learnt the background's look-alikes, so strangers' score far higher.
+    "trained": Rule(0.1, 0.78, 0.85, 0.7, None),
+    # A missed fall costs more than a false one, and it shares its probability with lying.
+    "alarm": Rule(0.1, 0.55, 0.7, 0.7, None),
     "described": Rule(0.2, 0.3, 0.9, 0.52, 0.0),
     "taught": Rule(0.11, 0.4, 0.9, 0.82, -1.0),
 }
@@ -34,9 +39,9 @@ _MOST_RAISED = 2.5  # log-odds: words that fit no motion must not be raised unti
 _MOST_LOWERED = 4.0
 
 
-def thresholds_from(peaks: np.ndarray, origins: Sequence[Origin], minutes: float) -> list[float]:
+def thresholds_from(peaks: np.ndarray, kinds: Sequence[Kind], minutes: float) -> list[float]:
     """`peaks` are [stretches, actions] probabilities, and -inf on an action's own motion."""
-    rules = [RULES[origin] for origin in origins]
+    rules = [RULES[kind] for kind in kinds]
     levels = _reached(peaks, [rule.false_per_minute for rule in rules], minutes)
     return [
         round(min(max(level, rule.lowest), rule.highest), 3)

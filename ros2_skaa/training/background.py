@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ros2_skaa.data.episodes import Episode
+from ros2_skaa.data.episodes import LYING, Episode
 from ros2_skaa.model.backends import Backend
 from ros2_skaa.model.folder import BACKGROUND, ModelFolder
 from ros2_skaa.model.manifest import Manifest, Sampling
@@ -26,6 +26,7 @@ _OWN_WINDOWS = 3000  # added by fine-tuning
 _LOGIT_SPREAD = 30.0  # brings a logit to the size of an embedding's parts
 _SHRINKAGE = 1e-4
 _AFTERMATH_WEIGHT = 0.3  # beside the action that it follows
+_LANDING = 1.5  # seconds
 _SHORTEST = 0.4  # seconds
 _LONGEST = 3.0  # seconds; a stretch counts as at most one trigger, so longer episodes are cut
 
@@ -37,6 +38,7 @@ def background_of(backend: Backend, manifest: Manifest, material: Material) -> b
     """
     pools = [*material.validation, *material.training]
     real = [pool for pool in pools if pool.domain != GENERATED] or pools
+    real = [replace(pool, episodes=list(_of_known_content(pool))) for pool in real]
     vector = np.ones(manifest.architecture.head_options.get("shared_width", 128))
     return _read(backend, manifest.sampling, _chosen(real, _WINDOWS), vector).to_bytes()
 
@@ -71,6 +73,18 @@ def background_after_tuning(
         np.r_[old.kinds, theirs.kinds + len(old.labels)],
         labels + theirs.labels,
     ).to_bytes()
+
+
+def _of_known_content(pool: Pool) -> Iterator[Episode]:
+    """An action that is rightly found must not count as a false trigger.
+
+    Motion with no label may be any action, and the first moments on the floor are still the fall.
+    """
+    for episode in pool.episodes:
+        if episode.meaning.names[:1] == LYING[:1]:
+            yield replace(episode, first=episode.first + _LANDING)
+        elif episode.meaning.names or episode.ordinary or episode.span is None:
+            yield episode
 
 
 def _rows(readings: Readings) -> np.ndarray:

@@ -25,6 +25,7 @@ from ros2_skaa.training.corpus import GENERATED, Pool
 from ros2_skaa.training.recipe import GeneratedSource, Recipe, SetSource
 
 _SENTENCES = Source(name="captions", credit="HumanML3D (Guo et al., 2022)", terms="MIT")
+_ONE_ARMED = 0.6
 _LONGEST_HOLD = 6.0  # seconds added to a filmed signal: longer than a window
 
 
@@ -115,14 +116,17 @@ def add_generated(material: Material, recipe: Recipe, source: GeneratedSource) -
 
 def add_generated_signals(material: Material, recipe: Recipe, source: GeneratedSource) -> None:
     """Among a thousand actions they are drawn too seldom to learn what tells them apart."""
-    names = [name for name in recipe.signals if not recipe.is_left_out(Meaning((name,)))]
+    names = [
+        name
+        for name in [*recipe.signals, *recipe.alarms]
+        if not recipe.is_left_out(Meaning((name,)))
+    ]
     if names and source.signals:
         rng = np.random.default_rng([recipe.loop.seed, len(names)])
         shapes = fitted_shapes(recipe.data_root) if recipe.architecture.hands else None
-        episodes = generated.named_episodes(names, source.signals, rng, shapes)
-        material.training.append(
-            Pool(list(map(_lowered, episodes)), source.signals_share, GENERATED)
-        )
+        performed = generated.named_episodes(names, source.signals, rng, shapes)
+        episodes = [lying_as_a_state(_lowered(episode)) for episode in performed]
+        material.training.append(Pool(episodes, source.signals_share, GENERATED))
 
 
 def _lowered(episode: Episode) -> Episode:
@@ -164,15 +168,16 @@ def _variants(
         return [clip]
     (track,), variants = clip.tracks, [clip]
     rise = rise_of(track)
-    for kind in (None, "seated", "walking"):
+    for kind in (None, "standing", "seated", "walking"):
         arms, labels = moved(track, rise, rng) if rise else track, clip.labels
         seconds = _LONGEST_HOLD * rng.random() ** 3
         if labels and (longer := held_and_lowered(arms, labels[0], seconds, rng)):
             arms, labels = longer[0], longer[1:]
         if kind:
             bodies = _bodies(recipe.data_root)[kind]
-            # The other arm swings with the borrowed body, unless it takes part.
-            sides = (rise.side,) if rise and labels and rise.is_one_armed else (0, 1)
+            # What these few people do with both arms, others do with one.
+            is_alone = rise and labels and (rise.is_one_armed or rng.random() < _ONE_ARMED)
+            sides = (rise.side,) if rise and is_alone else (0, 1)
             arms = on_body(arms, bodies[rng.integers(len(bodies))], sides)
         variants.append(replace(clip, tracks=(arms,), labels=labels))
     return variants

@@ -17,7 +17,7 @@ from ros2_skaa.training.sensor_effects import HandEffects, SensorEffects
 
 _USUAL_LIST = 12  # actions: how many wrong names "unknown" has to beat together
 _CONJUNCTIONS = 32
-_DOUBTFUL = 0.25  # the weight of generated actions as none of the list: some are its near-copies
+_DOUBTFUL = 0.5  # the weight of generated actions as none of the list: some are its near-copies
 _PARAPHRASE_SCALE = 16.0
 _KEYFRAME_SHARE = 0.3  # the paper masks 15 of 50 frames
 

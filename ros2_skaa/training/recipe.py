@@ -34,7 +34,7 @@ class GeneratedSource(Strict):
     improvised: int = Field(0, ge=0, description="performances of nameless motion")
     idle: int = Field(0, ge=0, description="tracks of idling")
     share: float = Field(1.0, gt=0)
-    signals: int = Field(0, ge=0, description="further performances of each of the signals")
+    signals: int = Field(0, ge=0, description="further performances of each signal and alarm")
     signals_share: float = Field(1.0, gt=0)
 
 
@@ -70,7 +70,7 @@ class Recipe(Strict):
     leave_out: list[str] = Field([], description="words; no motion named with one is trained on")
     default_actions: list[str] | None = Field(None, description="default: every recorded class")
     signals: list[str] = Field([], description="names of gestures that can be told at any moment")
-    alarms: list[str] = Field([], description="names that no recording shows without their label")
+    alarms: list[str] = Field([], description="names that must not be missed, such as fall")
     hand_actions: list[str] = Field([], description="names that never start without a seen hand")
     architecture: Architecture = Architecture()
     sampling: Sampling = Sampling()

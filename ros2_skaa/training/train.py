@@ -97,6 +97,7 @@ def train(recipe: Recipe, material: Material | None = None) -> Path:
             decision=recipe.decision,
             default_actions=defaults,
             trained_actions=sorted(set(map(plain, material.classes))),
+            alarms=recipe.alarms,
             hand_actions=recipe.hand_actions,
             text_width=embeddings.shape[1],
             training_data=list(dict.fromkeys([*material.credits, *inherited])),

@@ -24,7 +24,7 @@ _SMARTFALL_NAMES = {
     "get up": "get up from the floor",
     "lie": "lying on the floor",
     "pick up object": "pick something up",
-    "timed up and go": "",  # standing up, walking and sitting down, with no word on when
+    "timed up and go": "stand up and walk and sit down",
     "wave hand": "wave",
 }
 _PRECOG_NAMES = {
