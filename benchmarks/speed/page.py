@@ -14,7 +14,7 @@ from benchmarks.speed.timing import LAP, POSES, RATE
 from ros2_skaa import Anticipator
 from ros2_skaa.skeleton.recording import Frame
 from ros2_skaa.view.content import Content
-from ros2_skaa.view.page import render_page
+from ros2_skaa.view.page import Job, render_page
 
 FRAME_TIMES = """async () => {
     const times = [];
@@ -34,7 +34,7 @@ def hour_page(model: Path) -> str:
         result = results[index % len(POSES)]
         events = [replace(event, stamp=frame.stamp) for event in result.events]
         content.add(replace(result, stamp=frame.stamp, events=events))
-    return render_page(content, "an hour", [], None, "hour.labels.csv")
+    return render_page(content, Job(Path("hour.mcap"), Path("hour.labels.csv"), None, 0.3))
 
 
 def time_page(path: Path) -> None:

@@ -1,109 +1,163 @@
-// Where the user is, what they have chosen, and what each key does to it.
+// Where the user is, what they have chosen, and what they can do to it.
 
 class Editor {
   labels = new Labels();
   time = data.first;
   person = people[0];
-  selected = null;
-  action = ""; // of the next label
-  mark = null; // the first edge of a label in the making
-  names = [...new Set([...(data.labels ?? []).map((label) => label.action), ...data.actions])];
+  notice = this.labels.notice;
+  lastAction = "";
+  mark = null; // the time of the first edge of a label in the making
+  dragged = null; // a label as it would be if the mouse let go now
+  #selectedId = null;
+  #mistakes = [];
+  #mistake = null; // the one last stepped to
+  #hasNewLabels = changeWatcher();
 
-  constructor() {
-    for (const { action } of this.labels.all) if (!this.names.includes(action)) this.names.unshift(action);
+  get selected() {
+    return this.labels.find(this.#selectedId);
+  }
+
+  // Those with a number key first, in the keys' order.
+  get names() {
+    return [...new Set([...this.labels.keys, ...namesIn(this.labels.all), ...data.actions])].filter(Boolean);
+  }
+
+  get mistakes() {
+    if (this.#hasNewLabels(this.labels.all)) this.#mistakes = mistakesAgainst(this.labels.all);
+    return this.#mistakes;
+  }
+
+  // The label in the making, by mouse or by keys.
+  get sketch() {
+    if (this.mark === null) return this.dragged;
+    const [start, end] = [this.mark, this.time].sort((a, b) => a - b);
+    return { start, end, action: "", person: this.person.id };
   }
 
   seek(time) {
     this.time = clamp(time, data.first, data.last);
-    if (this.mark || this.person?.isSeenBetween(this.time, this.time)) return;
-    this.person = people.find((person) => person.isSeenBetween(this.time, this.time)) ?? this.person;
+    if (this.sketch || this.selected || this.person?.isSeenBetween(this.time)) return;
+    this.person = people.find((person) => person.isSeenBetween(this.time)) ?? this.person;
   }
 
   stepFrame(direction) {
-    const stamps = this.person?.stamps ?? [];
-    const index = indexAt(stamps, this.time);
-    const isBetweenFrames = direction < 0 && stamps[index] < this.time;
-    this.seek(stamps[isBetweenFrames ? index : index + direction] ?? this.time + direction / 30);
+    const index = indexAt(frameStamps, this.time);
+    const isBetweenFrames = direction < 0 && frameStamps[index] < this.time;
+    this.seek(frameStamps[isBetweenFrames ? index : index + direction] ?? this.time);
   }
 
-  // Chooses a person, and their label under the playhead.
-  point(person = this.person) {
-    const isHere = (label) => label.start <= this.time && this.time <= label.end;
+  choosePerson(person = this.person) {
+    if (person === this.person) return;
     this.person = person;
-    this.selected = this.labels.all.findLast((label) => belongsTo(label, person?.id) && isHere(label));
+    if (this.selected?.person !== null) this.deselect();
+  }
+
+  select(label) {
+    this.choosePerson(personCalled(label.person));
+    [this.#selectedId, this.mark] = [label.id, null];
+  }
+
+  deselect() {
+    this.#selectedId = this.mark = this.dragged = null;
+  }
+
+  goTo(label) {
+    this.select(label);
+    this.seek(label.start);
   }
 
   stepLabel(direction) {
-    const all = this.labels.all;
-    const isAtSelected = this.selected && Math.max(this.selected.start, data.first) === this.time;
-    const next = isAtSelected
-      ? all[all.indexOf(this.selected) + direction]
-      : direction > 0
-        ? all.find((label) => Math.max(label.start, data.first) >= this.time)
-        : all.findLast((label) => label.start < this.time);
-    if (!next) throw new Refusal(`There is no ${direction > 0 ? "later" : "earlier"} label.`);
-    this.seek(next.start);
-    this.selected = next;
-    this.person = people.find((person) => person.id === next.person) ?? this.person;
+    this.goTo(this.#neighbour(this.labels.all, this.selected, (label) => label.start, direction, "label"));
   }
 
-  markedSoFar() {
-    const [start, end] = [this.mark.time, this.time].sort((a, b) => a - b);
-    return { start, end, action: this.action, person: this.mark.person };
+  stepMistake(direction) {
+    const mistake = this.#neighbour(this.mistakes, this.#mistake, ({ time }) => time, direction, "mistake");
+    this.deselect();
+    this.seek(mistake.time);
+    if (mistake.label) this.select(mistake.label);
+    else this.choosePerson(personCalled(mistake.person));
+    this.#mistake = mistake;
+    this.notice = `${mistake.kind}: “${mistake.action}” at ${clockText(mistake.time)}.`;
   }
 
-  // Returns whether the label only lacks a name.
+  // Returns whether that made a label.
   markEdge() {
     if (!this.person) throw new Refusal("The recording has nobody to label.");
-    if (!this.mark) {
-      [this.mark, this.selected] = [{ time: this.time, person: this.person.id }, null];
-      return false;
+    if (this.mark !== null) {
+      this.add(this.sketch);
+      return true;
     }
-    if (!this.action) return true;
-    this.selected = this.labels.put(this.markedSoFar());
-    this.mark = null;
+    this.deselect();
+    this.mark = this.time;
     return false;
   }
 
-  adjust(change) {
-    this.selected = this.labels.put({ ...this.#chosenLabel(), ...change }, this.selected);
+  add(sketch) {
+    const label = newLabel(this.#whileSeen(sketch));
+    this.labels.put(label);
+    this.select(label);
   }
 
-  name(text) {
+  move(ends) {
+    this.labels.put(this.#whileSeen({ ...this.chosenLabel(), ...ends }));
+  }
+
+  name(text, label = this.chosenLabel()) {
     const typed = text.trim().replace(/\s+/g, " ");
-    const plain = (name) => name.toLowerCase().replaceAll("_", " ");
     if (!/[\p{L}\p{N}]/u.test(typed)) throw new Refusal("A name needs a letter or a digit.");
     if (["idle", "unknown"].includes(plain(typed))) {
       throw new Refusal("Whatever has no label is idle: delete the label instead.");
     }
-    this.action = this.names.find((name) => plain(name) === plain(typed)) ?? typed;
-    if (!this.names.includes(this.action)) this.names.unshift(this.action);
-    if (this.selected) this.adjust({ action: this.action });
+    const known = [...data.actions, ...namesIn(this.labels.all.filter((other) => other.id !== label.id))];
+    this.lastAction = known.find((name) => plain(name) === plain(typed)) ?? typed;
+    this.labels.put({ ...label, action: this.lastAction });
+  }
+
+  accept() {
+    this.labels.put(this.chosenLabel());
+  }
+
+  decideProposals(areAccepted) {
+    const all = this.labels.all.filter((label) => label.isProposal);
+    this.labels.replace(all, areAccepted ? all.map((label) => ({ ...label, isProposal: false })) : []);
   }
 
   remove() {
-    const unwanted = this.#chosenLabel();
-    this.labels.remove((label) => label === unwanted);
+    this.labels.replace([this.chosenLabel()], []);
     this.deselect();
   }
 
   removeAll() {
-    this.labels.remove(() => true);
-    this.deselect();
+    const { all } = this.labels;
+    if (all.length && confirm(`Delete all ${counted(all.length, "label")}?`)) this.labels.replace(all, []);
   }
 
-  undo() {
-    this.labels.undo();
-    this.deselect();
-  }
-
-  deselect() {
-    this.selected = this.mark = null;
-  }
-
-  #chosenLabel() {
-    if (!this.selected) this.point();
-    if (!this.selected) throw new Refusal("Choose a label first, with N or P.");
+  chosenLabel() {
+    if (!this.selected) throw new Refusal("Choose a label first, or drag on a lane to make one.");
     return this.selected;
+  }
+
+  #whileSeen(label) {
+    const person = personCalled(label.person);
+    if (!person || !(label.end > label.start)) return label;
+    const seen = person.seenPart(label.start, label.end);
+    if (!seen) throw new Refusal(`Person ${person.id} is not in view then.`);
+    if (seen.start !== label.start || seen.end !== label.end) {
+      this.notice = `The label is cut to where person ${person.id} is in view.`;
+    }
+    return { ...label, ...seen };
+  }
+
+  // The item after or before `current` if the playhead is on that; else the nearest that way.
+  #neighbour(items, current, timeOf, direction, noun) {
+    const shownAt = (item) => Math.max(timeOf(item), data.first);
+    const next =
+      items.includes(current) && shownAt(current) === this.time
+        ? items[items.indexOf(current) + direction]
+        : direction > 0
+          ? items.find((item) => shownAt(item) >= this.time)
+          : items.findLast((item) => shownAt(item) < this.time);
+    if (!next) throw new Refusal(`There is no ${direction > 0 ? "later" : "earlier"} ${noun}.`);
+    return next;
   }
 }

@@ -1,139 +1,120 @@
 // Joins the keys, the controls and the drawing.
 
-const element = (id) => document.getElementById(id);
 const editor = new Editor();
-const stage = new Stage(element("stage"), redraw);
-const timeline = new Timeline(element("timeline"), element("overview"), editor, redraw);
+const picture = new Picture(redraw);
+const player = new Player(editor, picture);
+const stage = new Stage(redraw);
+const timeline = new Timeline();
+const panels = new Panels();
 const field = element("action");
-let playedUntil = null; // the browser's clock at the last frame played; null while paused
+const canWriteFiles = "showSaveFilePicker" in window;
+let typedFor = null; // the id of the label whose name has been typed in, until that is applied
 let isDrawDue = false;
-let isNamingMark = false;
-let notice = editor.labels.isRestored ? "Your last labels are back; Z returns to the page's own." : "";
+
+// By the id of the button that gives each.
+const COMMANDS = {
+  play: () => player.toggle(),
+  back: (event) => step(-1, event),
+  forward: (event) => step(1, event),
+  "zoom-in": () => timeline.zoom(0.5, editor.time),
+  "zoom-out": () => timeline.zoom(2, editor.time),
+  "set-start": () => editor.move({ start: editor.time }),
+  "set-end": () => editor.move({ end: editor.time }),
+  accept: () => editor.accept(),
+  "accept-all": () => editor.decideProposals(true),
+  "dismiss-all": () => editor.decideProposals(false),
+  delete: (event) => (event.shiftKey ? editor.removeAll() : editor.remove()),
+  undo: (event) => (event.shiftKey ? editor.labels.redo() : editor.labels.undo()),
+  redo: () => editor.labels.redo(),
+  "next-mistake": () => editor.stepMistake(1),
+  "previous-mistake": () => editor.stepMistake(-1),
+  "use-file": () => editor.labels.useFile(),
+  save: () => download(editor),
+  "save-as": () => saveToFile(editor),
+  "show-commands": () => showCommands(editor),
+  "show-keys": () => element("keys-dialog").showModal(),
+  names: ({ target }) => target.value && pickName(target.value),
+  list: ({ target }) => editor.labels.find(target.value) && editor.goTo(editor.labels.find(target.value)),
+};
 
 const KEYS = [
-  ["Space", "play or pause", { " ": togglePlay }],
-  ["← →", "a frame; with Shift, a second", { arrowleft: (e) => step(-1, e), arrowright: (e) => step(1, e) }],
+  ["Space", "play or pause", { " ": COMMANDS.play }],
+  ["← →", "a frame; with Shift, a second", { arrowleft: COMMANDS.back, arrowright: COMMANDS.forward }],
   ["Home End", "first or last frame", { home: () => editor.seek(data.first), end: () => editor.seek(data.last) }],
   ["↑ ↓", "another person", { arrowup: () => stepPerson(-1), arrowdown: () => stepPerson(1) }],
-  ["+ −", "zoom the timeline", { "+": () => zoom(0.5), "=": () => zoom(0.5), "-": () => zoom(2) }],
+  ["+ −", "zoom the timeline", { "+": COMMANDS["zoom-in"], "=": COMMANDS["zoom-in"], "-": COMMANDS["zoom-out"] }],
   ["N P", "next or previous label", { n: () => editor.stepLabel(1), p: () => editor.stepLabel(-1) }],
-  ["M … M", "mark a new label's two ends", { m: mark }],
-  ["I O", "move its start or end here", {
-    i: () => editor.adjust({ start: editor.time }),
-    o: () => editor.adjust({ end: editor.time }),
-  }],
+  ["] [", "next or previous mistake", { "]": COMMANDS["next-mistake"], "[": COMMANDS["previous-mistake"] }],
+  ["M … M", "mark a new label's two ends", { m: () => editor.markEdge() && startTyping() }],
+  ["I O", "move its start or end here", { i: COMMANDS["set-start"], o: COMMANDS["set-end"] }],
   ["Enter", "type its action", { enter: startTyping }],
-  ["1 to 9", "pick its action", Object.fromEntries(
-    [..."123456789"].map((digit) => [digit, () => editor.name(editor.names[digit - 1] ?? "")]),
-  )],
-  ["Delete", "delete it; with Shift, all", { delete: remove, backspace: remove }],
+  ["1 to 9", "pick its action", Object.fromEntries([..."123456789"].map((digit) => [digit, () => pickByKey(digit)]))],
+  ["A", "accept a proposal", { a: COMMANDS.accept }],
+  ["Delete", "delete it; with Shift, all", { delete: COMMANDS.delete, backspace: COMMANDS.delete }],
   ["Esc", "choose none", { escape: () => editor.deselect() }],
-  ["Z", "undo", { z: () => editor.undo() }],
-  ["S", "save the label CSV", { s: save }],
+  ["Z Y", "undo, redo", { z: COMMANDS.undo, y: COMMANDS.redo }],
+  ["S", "download the label CSV", { s: COMMANDS.save }],
 ];
-const commands = new Map(KEYS.flatMap(([, , bound]) => Object.entries(bound)));
-
-function togglePlay() {
-  if (playedUntil === null && editor.time >= data.last) editor.seek(data.first);
-  playedUntil = playedUntil === null ? performance.now() : null;
-}
+const keyCommands = new Map(KEYS.flatMap(([, , bound]) => Object.entries(bound)));
 
 function step(direction, event) {
+  player.pause();
   if (event.shiftKey) editor.seek(editor.time + direction);
   else editor.stepFrame(direction);
 }
 
 function stepPerson(direction) {
-  const shown = timeline.peopleShown();
-  editor.deselect();
-  editor.person = shown.at((shown.indexOf(editor.person) + direction) % shown.length) ?? editor.person;
-}
-
-function zoom(factor) {
-  timeline.zoom(factor, editor.time);
-}
-
-function mark() {
-  isNamingMark = editor.markEdge();
-  if (isNamingMark) startTyping();
+  const shown = timeline.peopleShown(editor.person);
+  editor.choosePerson(shown.at((shown.indexOf(editor.person) + direction) % shown.length));
 }
 
 function startTyping() {
-  playedUntil = null;
-  field.value = editor.selected?.action ?? editor.action;
+  Object.assign(field, { value: editor.chosenLabel().action, disabled: false });
+  player.pause();
   field.focus();
   field.select();
 }
 
-function finishTyping() {
-  editor.name(field.value);
+// Whatever ends the typing applies it, and to the label that it was typed for.
+function applyTyped() {
+  const label = editor.labels.find(typedFor);
+  typedFor = null;
+  if (label && field.value.trim()) editor.name(field.value, label);
+}
+
+function stopTyping(isKept) {
+  if (isKept && !field.value.trim() && editor.selected && !editor.selected.action) {
+    editor.name(editor.lastAction);
+  } else if (isKept) {
+    applyTyped();
+  }
+  typedFor = null;
   field.blur();
-  if (isNamingMark && editor.mark) mark();
 }
 
-function remove(event) {
-  if (event.shiftKey) editor.removeAll();
-  else editor.remove();
+function pickName(name) {
+  stopTyping(false);
+  editor.name(name);
 }
 
-function save() {
-  editor.labels.download();
-  notice = `Downloaded ${data.labelFile}: put it beside the recording.`;
+function pickByKey(digit) {
+  const name = editor.labels.keys[digit - 1];
+  if (!name) throw new Refusal(`No action has the key ${digit} yet.`);
+  pickName(name);
 }
 
-function run(command, event) {
-  notice = "";
+// Every command starts from the stored labels, so that two tabs edit the same ones.
+async function run(command, event) {
+  const isFromAnotherTab = editor.labels.refresh();
+  editor.notice = isFromAnotherTab ? "The labels were changed in another tab, and are the same here." : "";
+  redraw();
   try {
-    command(event);
+    await command(event);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    notice = error.message;
+    editor.notice = error.message;
   }
   redraw();
-}
-
-function make(tag, content, colour = "") {
-  const made = document.createElement(tag);
-  made.append(...content); // strings become text, never markup
-  made.style.color = colour;
-  return made;
-}
-
-const tableRow = (cells, colour) => make("tr", cells.map((cell) => make("td", [cell])), colour);
-
-function statusText() {
-  const { all, isSaved, isKept } = editor.labels;
-  const count = `${all.length} label${all.length === 1 ? "" : "s"}${isSaved ? "" : ", not saved"}.`;
-  return [notice, count, isKept ? "" : "This browser cannot keep them over a reload."].join(" ").trim();
-}
-
-function selectionText() {
-  const label = editor.selected;
-  if (editor.mark) return `Marking from ${clockText(editor.mark.time)}: press M at the other end.`;
-  if (!label) return "For the next label that you mark.";
-  return `${label.action}, ${clockText(label.start)} to ${clockText(label.end)}`;
-}
-
-function showText(id, text) {
-  if (element(id).textContent !== text) element(id).textContent = text;
-}
-
-function drawPanels() {
-  const { time, person, names } = editor;
-  showText("play", playedUntil === null ? "Play" : "Pause");
-  showText("clock", `${clockText(time)} of ${clockText(data.last)} (stamp ${time.toFixed(2)})`);
-  showText("status", statusText());
-  showText("selection", selectionText());
-  showText("person", person ? `Person ${person.id}` : "Nobody");
-  const scores = (person?.scoresAt(time) ?? []).sort((a, b) => b[1] - a[1]);
-  element("scores").replaceChildren(
-    ...scores.map(([name, share]) => tableRow([name, `${Math.round(100 * share)}%`], colourOf(name))),
-  );
-  if (document.activeElement !== field) field.value = editor.selected?.action ?? editor.action;
-  if (element("names").children.length !== names.length) {
-    element("names").replaceChildren(...names.map((name) => new Option(name)));
-    element("shortcuts").replaceChildren(...names.slice(0, 9).map((n) => make("li", [n], colourOf(n))));
-  }
 }
 
 function redraw() {
@@ -141,43 +122,59 @@ function redraw() {
   isDrawDue = true;
   requestAnimationFrame(() => {
     isDrawDue = false;
-    if (playedUntil !== null) {
-      const now = performance.now();
-      editor.seek(editor.time + ((now - playedUntil) / 1000) * element("speed").value);
-      playedUntil = editor.time < data.last ? now : null;
-      redraw();
-    }
-    stage.draw(editor.time, editor.person);
+    player.advance();
     timeline.draw(editor);
-    drawPanels();
+    picture.draw(editor.time, editor.person);
+    stage.draw(editor.time, editor.person);
+    panels.draw(editor, player);
+    if (player.isPlaying) redraw();
   });
 }
 
 addEventListener("keydown", (event) => {
   const key = event.key?.toLowerCase();
-  if (event.target === field) {
-    if (key === "enter" && !event.isComposing) run(finishTyping);
-    if (key === "escape") run(() => field.blur());
-    return;
+  const hasControl = event.ctrlKey || event.metaKey;
+  if (hasControl && key === "s") {
+    event.preventDefault();
+    field.blur();
+    run(canWriteFiles ? COMMANDS["save-as"] : COMMANDS.save, event);
+  } else if (event.target === field) {
+    if (["enter", "escape"].includes(key) && !event.isComposing) run(() => stopTyping(key === "enter"));
+  } else {
+    const isBrowsers = (hasControl || event.altKey) && !["z", "y", "[", "]"].includes(key);
+    const isControls = event.target.matches("button, select, input") && ["enter", " "].includes(key);
+    if (isBrowsers || isControls || document.querySelector("dialog[open]") || !keyCommands.has(key)) return;
+    event.preventDefault();
+    run(keyCommands.get(key), event);
   }
-  const isBrowsers = (event.ctrlKey || event.metaKey || event.altKey) && !["s", "z"].includes(key);
-  const isControls = event.target !== document.body && ["enter", " "].includes(key);
-  if (isBrowsers || isControls || !commands.has(key)) return;
-  event.preventDefault();
-  run(commands.get(key), event);
 });
-for (const [id, type, command] of [["play", "click", togglePlay], ["save", "click", save], ["speed", "change", redraw]]) {
-  element(id).addEventListener(type, () => {
-    element(id).blur();
-    run(command);
+for (const [id, command] of Object.entries(COMMANDS)) {
+  element(id).addEventListener("click", (event) => run(command, event));
+}
+// After the mouse has used a control, Space is again for playing.
+for (const type of ["click", "change"]) {
+  addEventListener(type, (event) => {
+    if (event.target.matches(type === "click" ? "button" : "select, #show-overlay") && event.detail !== 0) event.target.blur();
+    redraw();
   });
 }
+// Picking an action replaces what is half typed, so the field must not lose the focus to it first.
+element("names").addEventListener("mousedown", (event) => event.preventDefault());
+field.addEventListener("input", () => (typedFor ??= editor.selected?.id));
+field.addEventListener("focus", () => player.pause());
+field.addEventListener("blur", () => typedFor && run(applyTyped));
+listenToTimeline({ editor, timeline, player, run, startTyping });
+
+element("lanes").addEventListener("scroll", redraw);
 addEventListener("resize", redraw);
+addEventListener("storage", ({ key }) => key === storageKey(2) && run(() => {}));
+addEventListener("pagehide", () => typedFor && run(applyTyped));
 addEventListener("beforeunload", (event) => {
-  if (!editor.labels.isSaved && !editor.labels.isKept) event.preventDefault();
+  if (!editor.labels.isKept && editor.labels.state !== "saved") event.preventDefault();
 });
 
 document.title = `${data.title} · skaa view`;
-showText("title", data.title);
-element("keys").append(...KEYS.map(([keys, meaning]) => tableRow([keys, meaning])));
+showText(element("title"), data.title);
+element("save-as").hidden = !canWriteFiles;
+element("keys").append(...KEYS.map((row) => make("tr", "", make("td", "", row[0]), make("td", "", row[1]))));
 redraw();

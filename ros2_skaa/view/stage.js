@@ -1,29 +1,39 @@
-// The skeletons in 3D, from a camera that circles the chosen person.
+// The skeletons in 3D, from a camera that circles everyone in view.
 
-const SIDE_COLOURS = { left: "#6cb6ff", right: "#ff9d6c" };
 const GRID_REACH = 3; // metres
 const NEAREST = 0.3; // metres from the camera
+const FOCAL = 1.6; // in units of the canvas's shorter side
+const FITTING_DISTANCE = Math.hypot(1, 2 * FOCAL); // in radii, at which a sphere fills the canvas
+const HAND_INSET = 0.14; // metres from a hand's middle to its inset's edge
 
 const jointNamed = (joints, name) => joints[data.joints.indexOf(name)];
+const distanceBetween = (a, b) => Math.hypot(...a.map((at, axis) => at - b[axis]));
+
+function middleOf(points) {
+  return [0, 1, 2].map((axis) => {
+    const values = points.map((point) => point[axis]);
+    return (Math.min(...values) + Math.max(...values)) / 2;
+  });
+}
 
 class Stage {
-  #canvas;
+  #canvas = element("stage");
   #yaw = null;
   #pitch = 0.25;
-  #distance = 4.5;
-  #target = null;
+  #zoom = 1;
+  #centre = [0, 0, 0];
+  #radius = 0;
   #floor = 0;
 
-  constructor(canvas, redraw) {
-    this.#canvas = canvas;
-    onDrag(canvas, (event) => {
+  constructor(redraw) {
+    onDrag(this.#canvas, (event) => {
       this.#yaw -= event.movementX / 150;
       this.#pitch = clamp(this.#pitch + event.movementY / 150, -1.5, 1.5);
       redraw();
     });
-    canvas.addEventListener("wheel", (event) => {
+    this.#canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
-      this.#distance = clamp(this.#distance * 1.15 ** Math.sign(event.deltaY), 1.5, 40);
+      this.#zoom = clamp(this.#zoom * 1.15 ** Math.sign(event.deltaY), 0.3, 8);
       redraw();
     });
   }
@@ -31,82 +41,76 @@ class Stage {
   draw(time, chosen) {
     const { pen, width, height } = cleared(this.#canvas);
     const inView = people
+      .filter((person) => person.isSeenBetween(time))
       .map((person) => ({ person, joints: person.jointsAt(time) }))
       .filter(({ joints }) => joints.some(Boolean));
     if (!inView.length) {
-      pen.fillStyle = "#9aa3b2";
+      pen.fillStyle = QUIET;
       pen.fillText("Nobody is in view", width / 2 - 50, height / 2);
       return;
     }
-    this.#follow((inView.find(({ person }) => person === chosen) ?? inView[0]).joints);
-    const project = this.#projection(width, height);
-    const line = (from, to) => {
-      const [a, b] = [from, to].map((point) => point && project(point));
-      if (!a || !b) return;
-      pen.beginPath();
-      pen.moveTo(...a);
-      pen.lineTo(...b);
-      pen.stroke();
+    this.#frame(inView);
+    const distance = this.#zoom * FITTING_DISTANCE * this.#radius;
+    const project = (point) => {
+      if (!point) return null;
+      const [right, up, toward] = this.#turned(point, this.#centre);
+      const scale = (FOCAL * Math.min(width, height)) / (distance - toward);
+      return distance - toward < NEAREST ? null : [width / 2 + right * scale, height / 2 - up * scale];
     };
-    this.#drawFloor(pen, line);
-    pen.lineCap = "round";
-    pen.lineWidth = 4;
+    this.#drawFloor(pen, project);
     for (const { person, joints } of inView) {
-      pen.globalAlpha = person === chosen ? 1 : 0.55;
-      for (const [parent, child] of data.bones) {
-        pen.strokeStyle = SIDE_COLOURS[data.joints[child].split("_")[0]] ?? "#dfe3ea";
-        line(joints[parent], joints[child]);
-      }
-      const top = project(jointNamed(joints, "head") ?? joints.find(Boolean));
-      if (!top) continue;
-      const action = person.computed.find((span) => span.start <= time && time < span.end)?.action;
-      pen.fillStyle = action ? colourOf(action) : "#dfe3ea";
-      pen.beginPath();
-      pen.arc(...top, 7, 0, 2 * Math.PI);
-      pen.fill();
-      pen.fillText(action ? `${person.id}: ${action}` : person.id, top[0] + 12, top[1] - 10);
+      const points = joints.map(project);
+      drawBones(pen, points, person === chosen ? 4 : 2);
+      drawName(pen, person, time, points);
+      if (person === chosen) this.#drawHands(pen, joints, width, height);
     }
-    pen.globalAlpha = 1;
-    Object.entries(SIDE_COLOURS).forEach(([side, colour], row) => {
-      pen.fillStyle = colour;
-      pen.fillText(side, 12, 16 + 16 * row);
-    });
   }
 
-  // The camera moves only when the person would leave the picture, so that their own moves show.
-  #follow(joints) {
-    const seen = joints.filter(Boolean);
-    const centre = [0, 1, 2].map((axis) => seen.reduce((sum, p) => sum + p[axis], 0) / seen.length);
-    if (!this.#target || Math.hypot(...centre.map((at, axis) => at - this.#target[axis])) > 1.5) {
-      this.#target = centre;
-      this.#floor = Math.min(centre[2] - 0.9, ...seen.map((point) => point[2]));
+  // The camera moves only when someone would leave the picture, so that people's own moves show.
+  #frame(inView) {
+    const points = inView.flatMap(({ joints }) => joints.filter(Boolean));
+    const reachFrom = (centre) => Math.max(...points.map((point) => distanceBetween(point, centre)));
+    const middle = middleOf(points);
+    const wanted = Math.max(1.2 * reachFrom(middle), 1.2);
+    if (reachFrom(this.#centre) > this.#radius || wanted < 0.6 * this.#radius) {
+      [this.#centre, this.#radius] = [middle, wanted];
+      this.#floor = Math.min(...points.map((point) => point[2]));
     }
-    this.#target = this.#target.map((at, axis) => clamp(at, centre[axis] - 0.6, centre[axis] + 0.6));
-    const [left, right] = ["left_shoulder", "right_shoulder"].map((name) => jointNamed(joints, name));
+    const [left, right] = ["left_shoulder", "right_shoulder"].map((name) => jointNamed(inView[0].joints, name));
     if (left && right) this.#yaw ??= Math.atan2(left[1] - right[1], left[0] - right[0]) - 1.1;
   }
 
-  #projection(width, height) {
+  // [right, up, toward the camera] from `origin`.
+  #turned(point, origin) {
+    const [x, y, z] = point.map((at, axis) => at - origin[axis]);
     const [cosYaw, sinYaw] = [Math.cos(this.#yaw), Math.sin(this.#yaw)];
     const [cosPitch, sinPitch] = [Math.cos(this.#pitch), Math.sin(this.#pitch)];
-    return (point) => {
-      const [x, y, z] = point.map((at, axis) => at - this.#target[axis]);
-      const [toward, right] = [x * cosYaw + y * sinYaw, y * cosYaw - x * sinYaw];
-      const depth = this.#distance - toward * cosPitch - z * sinPitch;
-      if (depth < NEAREST) return null;
-      const scale = (1.6 * Math.min(width, height)) / depth;
-      return [width / 2 + right * scale, height / 2 - (z * cosPitch - toward * sinPitch) * scale];
-    };
+    const level = x * cosYaw + y * sinYaw;
+    return [y * cosYaw - x * sinYaw, z * cosPitch - level * sinPitch, level * cosPitch + z * sinPitch];
   }
 
-  #drawFloor(pen, line) {
-    const [x, y] = this.#target.map(Math.round);
-    pen.strokeStyle = "#2c323d";
-    pen.lineWidth = 1;
+  // Each side's name in its colour, under a close view of that hand.
+  #drawHands(pen, joints, width, height) {
+    const half = Math.min(width, height) / 7;
+    for (const [side, x] of [["right", half], ["left", width - half]]) {
+      pen.fillStyle = SIDE_COLOURS[side];
+      pen.fillText(side, x - 12, height - 10);
+      const hand = joints.map((point, joint) => (joint >= BODY_JOINTS && data.joints[joint].startsWith(side) ? point : null));
+      if (!hand.some(Boolean)) continue;
+      const middle = middleOf(hand.filter(Boolean));
+      const place = ([right, up]) => [x + (half * right) / HAND_INSET, height - 20 - half * (1 + up / HAND_INSET)];
+      drawBones(pen, hand.map((point) => point && place(this.#turned(point, middle))), 4);
+    }
+  }
+
+  #drawFloor(pen, project) {
+    const [x, y] = this.#centre.map(Math.round);
+    const corner = (dx, dy) => project([x + dx, y + dy, this.#floor]);
+    Object.assign(pen, { strokeStyle: "#2c323d", lineWidth: 1 });
     for (let across = -GRID_REACH; across <= GRID_REACH; across++) {
       for (let along = -GRID_REACH; along < GRID_REACH; along++) {
-        line([x + across, y + along, this.#floor], [x + across, y + along + 1, this.#floor]);
-        line([x + along, y + across, this.#floor], [x + along + 1, y + across, this.#floor]);
+        drawLine(pen, corner(across, along), corner(across, along + 1));
+        drawLine(pen, corner(along, across), corner(along + 1, across));
       }
     }
   }
