@@ -44,7 +44,7 @@ install_torch() {
   python -c "import importlib.util as u; exit(not u.find_spec('torch'))" && return
   [[ -e /dev/nvidiactl || -e /dev/dxg ]] && return
   # With no GPU, this version's small CPU build is taken wherever pip's sources offer it.
-  pip install --quiet --no-compile torch==2.13.0 >&2
+  pip install --quiet torch==2.13.0 >&2
 }
 
 # The wheels' CMake files name the include folders of the machine that built them.
@@ -58,11 +58,10 @@ relocate_ros_wheels() {
 }
 
 install_python_packages() {
-  # Python compiles a module when it is first imported, and most never are.
-  local wanted=(--no-compile --editable "$root${1:+[$1]}" "${colcon[@]}") numpy
+  local wanted=(--editable "$root${1:+[$1]}" "${colcon[@]}") numpy
   say "Installing Python packages in $venv"
   # Older pips, such as Ubuntu 22.04's, build with the system's setuptools, which is too old.
-  pip install --quiet --no-compile "pip>=24" >&2
+  pip install --quiet "pip>=24" >&2
   [[ ! $1 =~ cuda|text|train ]] || install_torch
   if [[ -n ${ROS_DISTRO:-} ]]; then
     # ROS's compiled messages only work with the numpy that they were built against.

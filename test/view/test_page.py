@@ -240,7 +240,7 @@ def test_the_page_says_saved_only_when_a_file_was_written(user_of):
     user.saved()
     assert user.text("#status").startswith("Asked the browser")
     assert user.text("#count") == "1 label, download asked for"
-    user.press("n 1")
+    user.press("n 3")
     user.page.evaluate("""() => {
         showSaveFilePicker = async () => { throw new DOMException("", "AbortError"); };
     }""")
@@ -253,7 +253,7 @@ def test_the_page_says_saved_only_when_a_file_was_written(user_of):
     user.push("#save-as")
     user.page.locator("#status", has_text="Saved x.csv.").wait_for()
     assert user.text("#count") == "1 label"
-    assert user.page.evaluate("written").endswith("1700000003,1700000004,a,7\n")
+    assert user.page.evaluate("written").endswith("1700000003,1700000004,wave,7\n")
 
 
 def test_proposals_are_marked_and_not_saved_until_accepted(user_of):
@@ -312,7 +312,8 @@ FAULTS_OF_LAYOUT = """() => {
     return [...document.body.querySelectorAll("*")].flatMap((node) => {
         const box = node.getBoundingClientRect();
         if (!box.width) return [];
-        if (box.bottom > innerHeight + 1 || box.right > innerWidth + 1) return [`cut: ${node.id}`];
+        const isCut = box.bottom > innerHeight + 1 || box.right > innerWidth + 1;
+        if (isCut && !node.closest(".lane")) return [`cut: ${node.id}`]; // the lanes scroll
         if (![...node.childNodes].some((child) => child.data?.trim())) return [];
         const ratio = luminance(getComputedStyle(node).color) / luminance(ground(node));
         if (Math.max(ratio, 1 / ratio) < 4.5) return [`faint: ${node.textContent}`];
