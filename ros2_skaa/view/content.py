@@ -128,12 +128,13 @@ class _Part:
         seen = (np.abs(joints) < 1e8).all(axis=2, keepdims=True)
         centres = np.where(seen, joints, 0).sum(axis=1)
         centres /= np.maximum(seen.sum(axis=1, dtype=np.float32), 1)
+        pixels = np.frombuffer(self._pixels, np.float32).reshape(-1, count, 2)
         return {
             "count": count,
             "stamps": _encoded(self.stamps, "<f8"),
             "centres": _encoded(centres, "<f4"),
             "millimetres": _shorts(np.where(seen, 1000 * (joints - centres[:, None]), np.nan)),
-            "pixels": _shorts(_PICTURE * np.frombuffer(self._pixels, np.float32)),
+            "pixels": _shorts(np.where(seen[: len(pixels)], _PICTURE * pixels, np.nan)),
         }
 
 

@@ -74,7 +74,8 @@ class Stage {
     const wanted = Math.max(1.2 * reachFrom(middle), 1.2);
     if (reachFrom(this.#centre) > this.#radius || wanted < 0.6 * this.#radius) {
       [this.#centre, this.#radius] = [middle, wanted];
-      this.#floor = Math.min(...points.map((point) => point[2]));
+      const hasFeet = inView.some(({ joints }) => jointNamed(joints, "left_ankle") ?? jointNamed(joints, "right_ankle"));
+      this.#floor = Math.min(...points.map((point) => point[2]), hasFeet ? Infinity : middle[2] - 1.1);
     }
     const [left, right] = ["left_shoulder", "right_shoulder"].map((name) => jointNamed(inView[0].joints, name));
     if (left && right) this.#yaw ??= Math.atan2(left[1] - right[1], left[0] - right[0]) - 1.1;

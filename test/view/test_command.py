@@ -52,8 +52,8 @@ def test_the_scores_are_the_models_and_the_commands_shown_run(tmp_path, visit):
     user.download.save_as(tmp_path / user.download.suggested_filename)
     user.push("#show-commands")
     teach, train = (shlex.split(user.text(name))[1:] for name in ("#teach", "#train"))
-    assert CliRunner().invoke(app, teach, catch_exceptions=False).exit_code == 0
-    assert "-$(it" in (tmp_path / "list.yaml").read_text()
+    assert "-$(it's)" in CliRunner().invoke(app, teach, catch_exceptions=False).output
+    assert any((tmp_path / "list.taught").iterdir())
     given = get_command(app).commands[train[0]].make_context("train", train[1:]).params
     assert given["no_hands"]
     assert [str(path) for path in given["labels"]] == [str(tmp_path / "Ann's take.labels.csv")]
