@@ -54,7 +54,7 @@ class BlazePose:
         self._landmarks = CropNetwork(folder / LANDMARKS, _LANDMARK_OUTPUTS, threads)
 
     def detect(self, image: np.ndarray, view: Region) -> list[tuple[Region, float]]:
-        crop = self._detector.crop(image, view, cv2.BORDER_CONSTANT)
+        crop = view.crop(image, self._detector.side, cv2.BORDER_CONSTANT)
         offsets, logits = self._detector.run(crop, black=-1)
         scores = expit(logits[:, 0])
         found = np.flatnonzero(scores > _MIN_DETECTION)
@@ -72,7 +72,7 @@ class BlazePose:
         return regions
 
     def estimate(self, image: np.ndarray, region: Region) -> Pose | None:
-        crop = self._landmarks.crop(image, region, cv2.BORDER_REPLICATE)
+        crop = region.crop(image, self._landmarks.side)
         landmarks, presence, heatmap, metric = self._landmarks.run(crop)
         if not presence[0] >= _MIN_PRESENCE:
             return None
@@ -101,7 +101,7 @@ class BlazeHand:
         self._landmarks = CropNetwork(weights_folder(folder) / HANDS, _HAND_OUTPUTS, threads)
 
     def estimate(self, image: np.ndarray, region: Region) -> Hand:
-        crop = self._landmarks.crop(image, region, cv2.BORDER_REPLICATE)
+        crop = region.crop(image, self._landmarks.side)
         cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX)  # a far hand has little contrast
         landmarks, presence, rightness, metric = self._landmarks.run(crop)
         pixels = region.to_image(landmarks.reshape(-1, 3)[:, :2] / self._landmarks.side)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ros2_skaa.camera.capture import Capture
-from ros2_skaa.camera.up import Plane, could_be_up
+from ros2_skaa.camera.levelling import Plane, could_be_up
 from ros2_skaa.skeleton.convert import optical_to_z_up
 
 _ROWS, _COLUMNS = 30, 40

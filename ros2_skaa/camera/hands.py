@@ -1,10 +1,11 @@
 """Each person's hands, from crops that their pose places."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ros2_skaa.camera.picture import Flow, leeway
 from ros2_skaa.camera.pose import NECK, PELVIS, Hand, HandModel, Pose, Region, both
 from ros2_skaa.camera.smoothing import OneEuro
 from ros2_skaa.skeleton.layouts import HAND21
@@ -18,18 +19,14 @@ _PRESENT, _CLEAR = 0.3, 0.5  # scores: to give a hand, and to place the next cro
 _RAISED, _HELD_OUT = 0.12, 0.38  # metres of a wrist above the pelvis, and from the spine's line
 _RISING_AHEAD = 0.15  # seconds; a wrist that will be raised by then counts already
 _MAX_GAP = 0.25  # seconds; an older hand says nothing of this one
+_HOPE, _RETRY = 0.3, 0.19  # seconds: after so long without a hand, it is sought only so often
+_FLOW_SIZE = 64  # pixels
+# Flow stands in for the model for so many seconds, while no joint moves by so many crop sides
+# against the rest, and none looks different by so much of 255.
+_CARRY, _MAX_BEND, _MAX_ERROR = 0.19, 0.025, 8.0
 _ASTRAY, _SAME_HAND = 0.55, 0.1  # in crop sides: from the body's wrist, from the other hand
 _KNUCKLES = [HAND21.index(f"{finger}_mcp") for finger in ("index", "middle", "ring")]
 _PALM = [i for i, joint in enumerate(HAND21.joints) if not joint.endswith(("tip", "dip"))]
-
-
-@dataclass
-class _Side:
-    is_right: bool
-    stamp: float = -math.inf
-    height: float = 0.0  # of the wrist, above the pelvis
-    last: np.ndarray | None = None  # the pixels of a clear hand, from the body's wrist
-    smooth: OneEuro = field(default_factory=lambda: OneEuro(5.0, 10.0))
 
 
 class HandTracker:
@@ -41,32 +38,89 @@ class HandTracker:
     def find(
         self, model: HandModel, stamp: float, image: np.ndarray, pose: Pose, scales: np.ndarray
     ) -> list[Hand | None]:
-        """Left and right. `scales` is the pixels to a metre at each wrist."""
-        hands: list[Hand | None] = []
-        for side, wrist, knuckles, scale in zip(
-            self._sides, WRISTS, pose.knuckles, scales, strict=True
-        ):
-            if stamp - side.stamp > _MAX_GAP:
-                side.last = None
-            hand, at, crop = None, pose.pixels[wrist], _CROP * scale
-            is_in_use = _is_in_use(side, stamp, pose, wrist)
-            if is_in_use and crop >= _MIN_CROP and pose.confidence[wrist] >= _MIN_WRIST_CONFIDENCE:
-                regions = [] if side.last is None else [_around_hand(side.last + at, crop)]
-                regions.append(_upright(knuckles, knuckles - at, crop, ahead=0.05))
-                hand = _best(model, image, regions, at)
-            side.last = hand.pixels - at if hand and hand.score >= _CLEAR else None
-            hands.append(hand)
+        """Left and right, with smoothed shapes. `scales` is the pixels to a metre at each wrist."""
+        crops = _CROP * scales
+        hands = [
+            side.find(model, stamp, image, pose, crop)
+            for side, crop in zip(self._sides, crops, strict=True)
+        ]
         left, right = hands
-        if left and right and _apart(left, right) < _SAME_HAND * _CROP * scales.mean():
+        if left and right and _apart(left, right) < _SAME_HAND * crops.mean():
             taken_twice = 0 if left.rightness + right.rightness > 1 else 1
-            hands[taken_twice] = self._sides[taken_twice].last = None
-        return hands
+            hands[taken_twice] = self._sides[taken_twice].clear = None
+        return [
+            hand and side.smoothed(stamp, hand)
+            for side, hand in zip(self._sides, hands, strict=True)
+        ]
 
-    def shape(self, stamp: float, hand: Hand, is_right: bool) -> np.ndarray:
-        """[21, 3] metres from the wrist, smoothed, in the axes of `Hand.shape`."""
+
+@dataclass(frozen=True)
+class _ClearHand:
+    stamp: float
+    hand: Hand
+    wrist: np.ndarray  # the body's, in pixels
+    flow: Flow
+
+
+class _Side:
+    def __init__(self, is_right: bool) -> None:
+        self._is_right, self._wrist = is_right, WRISTS[is_right]
+        self._stamp = self._tried = self._hoped = -math.inf
+        self._height = 0.0  # of the wrist, above the pelvis
+        self._smooth = OneEuro(5.0, 10.0)
+        self.clear: _ClearHand | None = None
+
+    def find(
+        self, model: HandModel, stamp: float, image: np.ndarray, pose: Pose, crop: float
+    ) -> Hand | None:
+        last, self.clear = self.clear, None
+        if not self._is_in_use(stamp, pose) or crop < _MIN_CROP or pose.knuckles is None:
+            self._hoped = stamp
+            return None
+        wrist, knuckles = pose.pixels[self._wrist], pose.knuckles[int(self._is_right)]
+        regions = [_upright(knuckles, knuckles - wrist, crop, ahead=0.05)]
+        if last and stamp - last.stamp <= _MAX_GAP:
+            if hand := _carried(last, stamp, image, crop):
+                self.clear = last
+                return hand
+            regions.insert(0, _around_hand(last.hand.pixels - last.wrist + wrist, crop))
+        elif stamp - self._hoped > _HOPE and stamp - self._tried < _RETRY:
+            return None
+        self._tried, hand = stamp, _best(model, image, regions, wrist)
+        if hand:
+            self._hoped = stamp
+        if hand and hand.score >= _CLEAR:
+            flow = Flow(image, _around_hand(hand.pixels, crop), hand.pixels, _FLOW_SIZE)
+            self.clear = _ClearHand(stamp, hand, wrist, flow)
+        return hand
+
+    def _is_in_use(self, stamp: float, pose: Pose) -> bool:
+        wrist, spine = pose.shape[self._wrist], pose.shape[NECK] - pose.shape[PELVIS]
+        spine = spine / (math.hypot(*spine) + 1e-9)
+        height = float(wrist @ spine)
+        rise = max(0.0, (height - self._height) / (stamp - self._stamp))
+        self._stamp, self._height = stamp, height
+        is_raised = height + _RISING_AHEAD * rise > _RAISED
+        is_held_out = math.dist(wrist, height * spine) > _HELD_OUT
+        return (is_raised or is_held_out) and pose.confidence[self._wrist] >= _MIN_WRIST_CONFIDENCE
+
+    def smoothed(self, stamp: float, hand: Hand) -> Hand:
         # A left palm and the back of a right hand have one outline. The body tells which it is.
-        shape = hand.shape if (hand.rightness > 0.5) == is_right else _other_hand(hand.shape)
-        return self._sides[is_right].smooth(stamp, shape)
+        is_mistaken = (hand.rightness > 0.5) != self._is_right
+        shape = _other_hand(hand.shape) if is_mistaken else hand.shape
+        return replace(hand, shape=self._smooth(stamp, shape))
+
+
+def _carried(last: _ClearHand, stamp: float, image: np.ndarray, crop: float) -> Hand | None:
+    """The last hand where it now is, if it has kept its shape."""
+    age = stamp - last.stamp
+    if age >= _CARRY:
+        return None
+    steps, errors = last.flow.follow(image)
+    bend = np.hypot(*(steps - steps.mean(axis=0)).T).max() / crop
+    if max(bend / _MAX_BEND, errors.max() / _MAX_ERROR) > leeway(age):
+        return None
+    return replace(last.hand, pixels=last.hand.pixels + steps)
 
 
 def _other_hand(shape: np.ndarray) -> np.ndarray:
@@ -74,16 +128,6 @@ def _other_hand(shape: np.ndarray) -> np.ndarray:
     knuckles = shape[_KNUCKLES].mean(axis=0)
     along = (shape @ knuckles / (knuckles @ knuckles + 1e-9)).clip(0, 1)
     return np.column_stack([shape[:, :2], 2 * along * knuckles[2] - shape[:, 2]])
-
-
-def _is_in_use(side: _Side, stamp: float, pose: Pose, wrist: int) -> bool:
-    spine = pose.shape[NECK] - pose.shape[PELVIS]
-    spine = spine / (np.linalg.norm(spine) + 1e-9)
-    height = float(pose.shape[wrist] @ spine)
-    rise = max(0.0, (height - side.height) / (stamp - side.stamp))
-    side.stamp, side.height = stamp, height
-    reach = math.dist(pose.shape[wrist], height * spine)
-    return height + _RISING_AHEAD * rise > _RAISED or reach > _HELD_OUT
 
 
 def _best(

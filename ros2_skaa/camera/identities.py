@@ -24,6 +24,7 @@ class Appearance:
 
     joints: np.ndarray  # [15, 3], all finite: unseen joints hold the pose model's guess
     confidence: np.ndarray  # [15]
+    scales: np.ndarray  # [15] pixels to a metre of an adult
     clothes: np.ndarray  # colours, 0 to 1
     camera: np.ndarray  # [3], where it was seen from
     ranged: bool  # whether the distance was measured

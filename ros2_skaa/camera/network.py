@@ -9,41 +9,45 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from ai_edge_litert.schema_py_generated import ModelT
 
-from ros2_skaa.camera.pose import Region
 from ros2_skaa.errors import InputError
 
 
 class CropNetwork:
-    """Computes only the `outputs` named, each checked against its shape."""
+    """Computes only the `outputs` named, each checked against its shape. Threads may share it."""
 
     def __init__(self, path: Path, outputs: Mapping[str, tuple[int, ...]], threads: int) -> None:
+        self._threads = threads
         try:
             Interpreter(str(path))  # checks the file, which the pruning takes on trust
-            pruned = _pruned(path.read_bytes(), set(outputs))
-            self._interpreter = Interpreter(model_content=pruned, num_threads=threads)
-            self._interpreter.allocate_tensors()
+            self._content = _pruned(path.read_bytes(), set(outputs))
+            interpreter = self._new_interpreter()
         except (ValueError, RuntimeError) as error:
             raise InputError(f"{path} is not a usable model: {error}".strip()) from error
-        found = {output["name"]: output for output in self._interpreter.get_output_details()}
+        found = {output["name"]: output for output in interpreter.get_output_details()}
         if {name: tuple(output["shape"]) for name, output in found.items()} != outputs:
             raise InputError(f"{path} is another model: expected the outputs {dict(outputs)}")
         self._outputs = [found[name]["index"] for name in outputs]
-        picture = self._interpreter.get_input_details()[0]
-        self._input = self._interpreter.tensor(picture["index"])
-        self.side = int(picture["shape"][1])
+        picture = interpreter.get_input_details()[0]
+        self._input, self.side = picture["index"], int(picture["shape"][1])
+        self._idle = [interpreter]
 
-    def crop(self, image: np.ndarray, region: Region, border: int) -> np.ndarray:
-        to_image = np.column_stack(
-            [region.axes.T * (region.side / self.side), region.to_image(np.zeros(2))]
-        )
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(image, to_image, (self.side,) * 2, flags=flags, borderMode=border)
+    def _new_interpreter(self) -> Interpreter:
+        interpreter = Interpreter(model_content=self._content, num_threads=self._threads)
+        interpreter.allocate_tensors()
+        return interpreter
 
     def run(self, crop: np.ndarray, black: float = 0.0) -> list[np.ndarray]:
         """Pixel values are scaled to run from `black` to 1."""
-        cv2.addWeighted(crop, (1 - black) / 255, crop, 0, black, self._input()[0], cv2.CV_32F)
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+        try:
+            interpreter = self._idle.pop()
+        except IndexError:
+            interpreter = self._new_interpreter()
+        picture = interpreter.tensor(self._input)
+        cv2.addWeighted(crop, (1 - black) / 255, crop, 0, black, picture()[0], cv2.CV_32F)
+        interpreter.invoke()
+        outputs = [interpreter.get_tensor(index)[0] for index in self._outputs]
+        self._idle.append(interpreter)
+        return outputs
 
 
 def _pruned(content: bytes, outputs: set[str]) -> bytes:

@@ -42,7 +42,7 @@ def are_one_person(one: Pose, other: Pose) -> bool:
 
 def painted_out(poses: list[Pose], image: np.ndarray) -> np.ndarray:
     """Paint people out: both networks overlook anyone who stands next to a clearer person."""
-    image = image.copy()
+    image = image.copy() if poses else image
     for pose in poses:
         bones = pose.pixels[np.array(BODY15.bones)].astype(np.int32)
         width = math.ceil(1.6 * _BODY_RADIUS * min(pose.region.side, max(image.shape)))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.convert import optical_to_z_up
@@ -24,10 +23,25 @@ class Placement:
         return points @ self.matrix[:3, :3].T + self.matrix[:3, 3]
 
 
-def pose_matrix(position: Sequence[float], rotation: Rotation) -> np.ndarray:
+def pose_matrix(position: Sequence[float], rotation: np.ndarray) -> np.ndarray:
     matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = rotation.as_matrix(), position
+    matrix[:3, :3], matrix[:3, 3] = rotation, position
     return matrix
+
+
+# Without scipy, which a node that only reads a tracker need not have.
+def quaternion_matrix(x: float, y: float, z: float, w: float) -> np.ndarray:
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * (w * cross + cross @ cross) / (x * x + y * y + z * z + w * w)
+
+
+def _euler_matrix(degrees: Sequence[float]) -> np.ndarray:
+    """Roll, then pitch, then yaw, about fixed axes."""
+    roll, pitch, yaw = (
+        quaternion_matrix(*(axis * np.sin(half)), np.cos(half))
+        for axis, half in zip(np.eye(3), np.radians(degrees) / 2, strict=True)
+    )
+    return yaw @ pitch @ roll
 
 
 def unplaced(optical: bool) -> Placement:
@@ -53,9 +67,7 @@ class Locator:
         if mount:
             if len(mount) != 6 or not np.isfinite(mount).all():
                 raise InputError(f"mount takes x, y, z, roll, pitch and yaw, not {list(mount)}")
-            self._mount = pose_matrix(
-                mount[:3], Rotation.from_euler("xyz", mount[3:], degrees=True)
-            )
+            self._mount = pose_matrix(mount[:3], _euler_matrix(mount[3:]))
 
     def locate(self, frame_id: str, stamp: float, optical: bool = True) -> Placement | None:
         """None when the user gave neither a fixed frame nor a mounting."""

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from ros2_skaa.skeleton.layouts import BODY15
@@ -34,6 +35,12 @@ class Region:
         """From [..., 2] fractions of the square, 0 to 1, to pixels."""
         return (points - 0.5) @ (self.axes * self.side) + (self.x, self.y)
 
+    def crop(self, image: np.ndarray, size: int, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
+        """The square, upright, in `size` pixels across."""
+        to_image = np.column_stack([self.axes.T * (self.side / size), self.to_image(np.zeros(2))])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, to_image, (size, size), flags=flags, borderMode=border)
+
 
 @dataclass(frozen=True)
 class Pose:
@@ -44,7 +51,7 @@ class Pose:
     confidence: np.ndarray  # [15], that the joint is in view
     score: float  # that this is a person
     region: Region  # where to look for them in the next image
-    knuckles: np.ndarray  # [2, 2] pixels, left and right, roughly
+    knuckles: np.ndarray | None = None  # [2, 2] pixels, left and right, roughly; hands need them
 
 
 @dataclass(frozen=True)

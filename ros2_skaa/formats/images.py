@@ -12,13 +12,20 @@ from ros2_skaa.formats import messages
 IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 
-_COLOUR_ENCODINGS = {
-    "rgb8": None,
-    "bgr8": cv2.COLOR_BGR2RGB,
-    "rgba8": cv2.COLOR_RGBA2RGB,
-    "bgra8": cv2.COLOR_BGRA2RGB,
+_COLOUR_ENCODINGS = {  # bytes in a pixel, and the way to RGB
+    "rgb8": (3, None),
+    "bgr8": (3, cv2.COLOR_BGR2RGB),
+    "rgba8": (4, cv2.COLOR_RGBA2RGB),
+    "bgra8": (4, cv2.COLOR_BGRA2RGB),
+    "yuv422": (2, cv2.COLOR_YUV2RGB_UYVY),
+    "uyvy": (2, cv2.COLOR_YUV2RGB_UYVY),
+    "yuv422_yuy2": (2, cv2.COLOR_YUV2RGB_YUY2),
+    "yuyv": (2, cv2.COLOR_YUV2RGB_YUY2),
+    "mono8": (1, cv2.COLOR_GRAY2RGB),
+    "8UC1": (1, cv2.COLOR_GRAY2RGB),
 }
-_DEPTH_ENCODINGS = {"16UC1": ("u2", 0.001), "32FC1": ("f4", 1.0)}  # the units of REP 118
+# The units of REP 118. Some drivers call 16UC1 mono16.
+_DEPTH_ENCODINGS = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
 # Before the PNG of `compressedDepth`: a code, and the two numbers that quantised inverse depth.
 _DEPTH_HEADER = struct.Struct("<iff")
 
@@ -28,8 +35,9 @@ def is_depth(message: Any) -> bool:
 
 
 def is_colour(message: Any) -> bool:
-    """As opposed to depth or infrared."""
-    return _encoding(message) in (*_COLOUR_ENCODINGS, "jpeg", "png")
+    """As opposed to depth or grey, which is often infrared."""
+    colours = [name for name, (size, _) in _COLOUR_ENCODINGS.items() if size > 1]
+    return _encoding(message) in (*colours, "jpeg", "png")
 
 
 def read_colour(message: Any) -> np.ndarray:
@@ -39,8 +47,10 @@ def read_colour(message: Any) -> np.ndarray:
     encoding = _encoding(message)
     if encoding not in _COLOUR_ENCODINGS:
         raise InputError(f"colour is {encoding!r}; use one of {', '.join(_COLOUR_ENCODINGS)}")
-    pixels = _unpadded(message, np.dtype("u1"), channels=len(encoding) - 1)
-    conversion = _COLOUR_ENCODINGS[encoding]
+    channels, conversion = _COLOUR_ENCODINGS[encoding]
+    pixels = _unpadded(message, np.dtype("u1"), channels)
+    if channels == 2 and message.width % 2:
+        raise InputError(f"a {encoding} image cannot have an odd width, {message.width}")
     return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
 
 
@@ -48,7 +58,7 @@ def read_depth(message: Any) -> tuple[np.ndarray, float]:
     """[height, width], and its unit in metres. Zero and NaN mean no reading."""
     encoding = _encoding(message)
     if encoding not in _DEPTH_ENCODINGS:
-        raise InputError(f"depth is {encoding!r}; use {' or '.join(_DEPTH_ENCODINGS)}")
+        raise InputError(f"depth is {encoding!r}; use one of {', '.join(_DEPTH_ENCODINGS)}")
     kind, unit = _DEPTH_ENCODINGS[encoding]
     if not hasattr(message, "format"):
         dtype = np.dtype((">" if message.is_bigendian else "<") + kind)
@@ -59,7 +69,7 @@ def read_depth(message: Any) -> tuple[np.ndarray, float]:
     stored = _decompress(message.data[start:], cv2.IMREAD_UNCHANGED)
     if stored.dtype != np.uint16 or stored.ndim != 2 or (encoding == "32FC1" and not start):
         raise InputError(f"depth as {message.format!r} has lost its values; use compressedDepth")
-    if encoding == "16UC1":
+    if kind == "u2":
         return stored, unit
     _, scale, offset = _DEPTH_HEADER.unpack_from(message.data)
     return np.divide(scale, stored - offset, out=np.zeros(stored.shape), where=stored > 0), unit

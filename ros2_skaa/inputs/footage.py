@@ -1,6 +1,7 @@
 """Videos, RealSense recordings and camera bags as skeletons. This needs the `camera` extra."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +10,11 @@ from typing import Any
 from ros2_skaa.camera.blazepose import BlazeHand, BlazePose
 from ros2_skaa.camera.capture import Capture
 from ros2_skaa.camera.pipeline import SkeletonCamera
-from ros2_skaa.camera.placement import Lookup
+from ros2_skaa.camera.placement import Lookup, Placement
 from ros2_skaa.camera.sources.pairing import Pairing
 from ros2_skaa.camera.sources.video import read_video
 from ros2_skaa.camera.weights import HANDS, weights_folder
-from ros2_skaa.errors import MissingTransform
+from ros2_skaa.errors import InputError, MissingTransform
 from ros2_skaa.extras import needs_extra
 from ros2_skaa.formats.bag import open_bag
 from ros2_skaa.formats.camera_bag import CameraTopics, choose_topics, read_messages
@@ -32,7 +33,9 @@ class Footage:
 
 
 def new_camera(settings: CameraSettings) -> SkeletonCamera:
-    folder = weights_folder(Path(settings.pose_model) if settings.pose_model else None)
+    folder = weights_folder(
+        Path(settings.pose_model) if settings.pose_model else None, settings.hands
+    )
     hand_model = None
     if settings.hands and (folder / HANDS).is_file():
         hand_model = BlazeHand(folder, settings.threads)
@@ -44,7 +47,10 @@ def new_camera(settings: CameraSettings) -> SkeletonCamera:
 
 def fetch_models() -> Path:
     """The folder with every pose and hand model, fetched if need be."""
-    return weights_folder()
+    folder = weights_folder()
+    if not (folder / HANDS).is_file():
+        raise InputError(f"{folder} lacks {HANDS}")
+    return folder
 
 
 def open_footage(path: Path, kind: Kind, topic: str | None, settings: CameraSettings) -> Footage:
@@ -69,18 +75,24 @@ def read_footage(
     """The skeletons in every image, however long that takes."""
     footage = open_footage(path, kind, topic, settings)
     locator, camera = settings.locator(footage.lookup), new_camera(settings)
-    used, unplaced, cause = 0, 0, "has no colour image with a depth image of the same time"
-    for capture in footage.captures:
-        try:
-            frame = camera.see(capture, locator.locate(capture.frame_id, capture.stamp))
-        except MissingTransform as error:
-            unplaced, cause = unplaced + 1, str(error)
-            continue
-        if frame:
-            used += 1
-            yield frame
-    if not used:
+    unplaced, cause = 0, "has no colour image with a depth image of the same time"
+
+    def placed() -> Iterator[tuple[Capture, Placement | None]]:
+        nonlocal unplaced, cause
+        for capture in footage.captures:
+            try:
+                yield capture, locator.locate(capture.frame_id, capture.stamp)
+            except MissingTransform as error:
+                unplaced, cause = unplaced + 1, str(error)
+
+    sights: Counter[str] = Counter()  # frames, by why they are blind
+    for frame in camera.see_all(placed()):
+        sights[frame.scene.blind] += 1
+        yield frame
+    if not sights:
         raise FileError(f"{path}: {cause}")
+    if not sights[""]:
+        raise FileError(f"{path}: {sights.most_common(1)[0][0]}")
     if unplaced:
         logging.getLogger(__name__).warning("%s: frames dropped: %d; %s", path, unplaced, cause)
 

@@ -16,7 +16,7 @@ def capture_from(
     colour: Any, depth: Any | None, info: Any | None, is_rectified: bool, field_of_view: float
 ) -> Capture:
     image, frame_id = images.read_colour(colour), colour.header.frame_id
-    if info is not None:
+    if info is not None and info.k[0]:  # an uncalibrated camera sends zeros
         intrinsics = _intrinsics(info, image, is_rectified)
     else:
         intrinsics = Intrinsics.guessed(image, field_of_view)

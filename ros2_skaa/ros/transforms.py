@@ -5,9 +5,8 @@ import math
 import numpy as np
 from rclpy.duration import Duration
 from rclpy.time import Time
-from scipy.spatial.transform import Rotation
 
-from ros2_skaa.camera.placement import pose_matrix
+from ros2_skaa.camera.placement import pose_matrix, quaternion_matrix
 from ros2_skaa.errors import InputError, MissingTransform
 from ros2_skaa.ros.node import SkaaNode
 from ros2_skaa.skeleton.recording import RESTART
@@ -55,5 +54,5 @@ class LiveTransforms:
             raise MissingTransform(f"no transform from {source} to {target}: {error}") from error
         shift, turn = found.translation, found.rotation
         return pose_matrix(
-            (shift.x, shift.y, shift.z), Rotation.from_quat([turn.x, turn.y, turn.z, turn.w])
+            (shift.x, shift.y, shift.z), quaternion_matrix(turn.x, turn.y, turn.z, turn.w)
         )

@@ -39,6 +39,8 @@ class Frame:
     confidences: Mapping[str, np.ndarray] = field(default_factory=dict)  # id -> each joint's
     frame_id: str = ""  # the coordinate frame, if the source names one
     scene: Scene = Scene()
+    # id -> [joints, 2]: where in the picture as stored, as shares of its width and height
+    pixels: Mapping[str, np.ndarray] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class World:
 
     def aim(self, pitch=0.0, yaw=0.0, height=1.2):
         turn = Rotation.from_euler("xyz", [0, pitch, yaw], degrees=True)
-        matrix = pose_matrix((0, 0, height), turn) @ unplaced(optical=True).matrix
+        matrix = pose_matrix((0, 0, height), turn.as_matrix()) @ unplaced(optical=True).matrix
         self.placement = Placement("world", matrix)
 
     @staticmethod

@@ -1,5 +1,6 @@
 import shutil
 import sys
+import tarfile
 import zipfile
 
 import pytest
@@ -20,6 +21,7 @@ def offer(good, tmp_path, monkeypatch):
     monkeypatch.delenv("SKAA_POSE_MODEL", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PATH", str(tmp_path))  # so no npm
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
 
     def write(files):
@@ -53,6 +55,30 @@ def test_other_weights_are_not_kept(offer, tmp_path):
 
 def test_with_nowhere_to_fetch_from_the_error_says_what_to_do(offer):
     with pytest.raises(InputError, match=r"could not fetch.*SKAA_POSE_MODEL"):
+        weights_folder()
+
+
+def test_npm_is_the_second_source(offer, good, tmp_path):
+    with tarfile.open(tmp_path / "packed.tgz", "w") as package:
+        package.add(good / DETECTOR, "package/pose_solution_packed_assets.data")
+        for name in (LANDMARKS, HANDS):
+            package.add(good / name, f"package/{name}")
+    (tmp_path / "npm").write_text(f"#!/bin/sh\n/bin/cp '{tmp_path}/packed.tgz' .\n")
+    (tmp_path / "npm").chmod(0o755)
+    folder = weights_folder()
+    assert folder != good and (folder / DETECTOR).read_bytes() == (good / DETECTOR).read_bytes()
+
+
+def test_a_cache_from_before_hands_still_serves_offline(offer, good, tmp_path, caplog):
+    folder = tmp_path / "cache" / "ros2_skaa" / "blazepose"
+    shutil.copytree(good, folder, ignore=shutil.ignore_patterns(HANDS))
+    assert weights_folder(with_hands=False) == folder and not caplog.text
+    assert weights_folder() == folder and "could not fetch" in caplog.text
+
+
+def test_a_cache_that_cannot_be_written_is_named(offer, tmp_path):
+    (tmp_path / "cache").write_text("a file, since permissions do not stop root")
+    with pytest.raises(InputError, match=r"cannot be kept in .*cache.*XDG_CACHE_HOME"):
         weights_folder()
 
 

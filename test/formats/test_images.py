@@ -37,8 +37,22 @@ def test_colour_is_rgb_whatever_the_order_and_padding(rgba, padding):
 def test_depth_is_metres_whatever_the_type_and_padding(millimetres, padding, order):
     as_integers = image(millimetres.astype(f"{order}u2"), "16UC1", padding=padding)
     as_floats = image((millimetres / 1000).astype(f"{order}f4"), "32FC1", padding=padding)
-    for message in (as_integers, as_floats):
+    as_mono = image(millimetres.astype(f"{order}u2"), "mono16", padding=padding)
+    for message in (as_integers, as_floats, as_mono):
         np.testing.assert_allclose(metres(message), millimetres / 1000, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "pair", "rgb"),
+    [
+        ("yuv422", [90, 81, 240, 81], (255, 0, 0)),  # U, Y, V, Y of red in BT.601
+        ("yuv422_yuy2", [81, 90, 81, 240], (255, 0, 0)),
+        ("mono8", [70, 70], (70, 70, 70)),
+    ],
+)
+def test_what_webcam_drivers_send_by_default(encoding, pair, rgb):
+    message = image(np.array(pair, np.uint8).reshape(1, 2, -1), encoding, padding=3)
+    np.testing.assert_allclose(images.read_colour(message), [[rgb, rgb]], atol=2)
 
 
 def test_compressed_images():
@@ -65,7 +79,8 @@ def cut_short(message):
 @pytest.mark.parametrize(
     ("read", "message", "cause"),
     [
-        (images.read_colour, image(RGB[..., :2], "yuv422"), "'yuv422'"),
+        (images.read_colour, image(RGB[..., 0], "bayer_rggb8"), "'bayer_rggb8'"),
+        (images.read_colour, image(RGB[:, :7, :2], "yuv422"), "odd width"),
         (images.read_colour, image(MILLIMETRES, "16UC1"), "'16UC1'"),
         (images.read_colour, cut_short(image(RGB, "rgb8")), "143 bytes"),
         (images.read_colour, compressed(b"", "jpeg"), "damaged"),

@@ -56,13 +56,32 @@ def test_every_encoding_of_a_scene_gives_the_same_joints(rgbd, tmp_path):
             ),
         }
 
+    def as_all_topics(capture):
+        grey = cv2.imencode(".jpg", (capture.depth // 40).astype("u1"))[1].tobytes()
+        return as_pngs(capture) | {
+            COLOUR: image(capture.colour, "rgb8", capture.stamp),
+            f"{COLOUR}/compressedDepth": compressed(b"", "", capture.stamp),
+            DEPTH: image(capture.depth, "mono16", capture.stamp),
+            f"{DEPTH}/compressed": compressed(grey, "16UC1; jpeg compressed", capture.stamp),
+            "/camera/camera/color/ir/image_raw": image(capture.depth // 2, "mono16", capture.stamp),
+        }
+
     plain, *others = (
         joints_in(write_bag(tmp_path / encode.__name__, map(encode, rgbd[:2])))
-        for encode in (driver_messages, as_floats, as_pngs)
+        for encode in (driver_messages, as_floats, as_pngs, as_all_topics)
     )
-    assert plain.shape == (4, 15, 3)
+    assert plain.shape == (4, 57, 3)
     for joints in others:
         np.testing.assert_allclose(joints, plain, atol=0.001)
+
+
+def test_an_uncalibrated_camera_takes_the_field_of_view(rgbd, tmp_path):
+    instant = driver_messages(rgbd[0])
+    calibrated = joints_in(write_bag(tmp_path / "calibrated", [instant]), max_people=1)
+    instant[INFO].k.fill(0)
+    instant[INFO].width = instant[INFO].height = 0
+    guessed = joints_in(write_bag(tmp_path / "zeros", [instant]), max_people=1, field_of_view=55)
+    np.testing.assert_allclose(guessed[:, :3], calibrated[:, :3], atol=0.06)
 
 
 def turned(capture, stamp, rotation):
@@ -130,7 +149,7 @@ def test_a_mount_puts_people_in_the_robots_frame(rgbd, tmp_path):
         (lambda m: setattr(m[DEPTH].header.stamp, "sec", 5), "of the same time"),
         (lambda m: setattr(m[COLOUR], "encoding", "bayer_rggb8"), "bayer_rggb8"),
         (lambda m: setattr(m[INFO], "width", 1280), "info is for 1280x480"),
-        (lambda m: m[INFO].k.fill(0), "not calibrated"),
+        (lambda m: m[INFO].k.fill(np.nan), "not calibrated"),
         (lambda m: m.pop(INFO), "no camera info"),
         (
             lambda m: m.update({"/other": m[COLOUR]}),

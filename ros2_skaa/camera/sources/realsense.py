@@ -1,12 +1,14 @@
 """RealSense cameras and their recordings, through pyrealsense2."""
 
 import atexit
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from queue import Empty, Full, Queue
 from threading import Event
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,6 +20,9 @@ from ros2_skaa.errors import InputError
 
 _POLL = 0.1  # seconds
 _FIRST_FRAME, _NEXT_FRAME = 5.0, 1.0  # seconds of silence before the camera is opened again
+_LARGE, _SMALL = 1280 * 720, 640 * 480  # pixels; far hands need the first, USB 2 the second
+_RATE, _MIN_RATE = 30, 15
+_JETSON, _HIDRAW = Path("/etc/nv_tegra_release"), Path("/sys/class/hidraw")
 _TO_RGB = {
     rs.format.rgb8: None,
     rs.format.bgr8: cv2.COLOR_BGR2RGB,
@@ -36,47 +41,97 @@ def watch_realsense(
         pipeline = rs.pipeline(context)
         pipeline.start(_configuration(context, pipeline, serial))
         try:
-            align, deadline = rs.align(rs.stream.color), time.monotonic() + _FIRST_FRAME
-            while not stop.is_set():
-                arrived, frames = pipeline.try_wait_for_frames(round(_POLL * 1000))
-                if arrived:
-                    colour = frames.get_color_frame()
-                    on_own_clock = (
-                        colour.frame_timestamp_domain == rs.timestamp_domain.hardware_clock
-                    )
-                    yield _capture(time.time() if on_own_clock else _stamp(colour), frames, align)
-                    deadline = time.monotonic() + _NEXT_FRAME
-                elif time.monotonic() > deadline:
-                    raise InputError("the RealSense stopped sending frames: is it unplugged?")
+            yield from _live_captures(pipeline, stop)
         finally:
             with suppress(RuntimeError):
                 pipeline.stop()
 
 
+def _live_captures(pipeline: rs.pipeline, stop: Event) -> Iterator[Capture]:
+    """When one stream stalls, the pipeline goes on pairing its last frame with the other's."""
+    align, numbers = rs.align(rs.stream.color), {"colour": -1, "depth": -1}
+    deadline, stalled = time.monotonic() + _FIRST_FRAME, list(numbers)
+    while not stop.is_set():
+        arrived, frames = pipeline.try_wait_for_frames(round(_POLL * 1000))
+        if arrived:
+            colour, depth = frames.get_color_frame(), frames.get_depth_frame()
+            latest = {"colour": colour.frame_number, "depth": depth.frame_number}
+            stalled = [name for name in numbers if latest[name] == numbers[name]]
+            if not stalled:
+                on_own_clock = colour.frame_timestamp_domain == rs.timestamp_domain.hardware_clock
+                yield _capture(time.time() if on_own_clock else _stamp(colour), frames, align)
+                numbers, deadline = latest, time.monotonic() + _NEXT_FRAME
+        if time.monotonic() > deadline:
+            if arrived:
+                raise InputError(f"the RealSense stopped sending {' and '.join(stalled)} frames")
+            raise InputError("the RealSense stopped sending frames: is it unplugged?")
+
+
 def _configuration(context: rs.context, pipeline: rs.pipeline, serial: str) -> rs.config:
     # With no such camera, `pipeline.start` would block every thread for 15 s.
-    serials = [
-        device.get_info(rs.camera_info.serial_number)
+    devices = {
+        device.get_info(rs.camera_info.serial_number): device
         for device in context.query_devices()
         if rs.stream.depth in _streams(device)
-    ]
+    }
     # A command line reads a serial number as an integer, which loses its leading zeros.
-    chosen = [known for known in serials if not serial or known.lstrip("0") == serial.lstrip("0")]
-    if not serials:
-        raise InputError(
-            "no RealSense camera is connected: plug one in, or choose another `source`, "
-            "such as webcam or video"
-        )
+    chosen = [known for known in devices if not serial or known.lstrip("0") == serial.lstrip("0")]
+    if not devices:
+        raise InputError(_why_there_is_no_camera())
     if not chosen:
-        raise InputError(f"no RealSense has the serial number {serial}; found {', '.join(serials)}")
-    for width, height, rate in ((640, 480, 30), (0, 0, 0)):  # zeros: whatever the model offers
-        config = rs.config()
-        config.enable_device(chosen[0])
-        config.enable_stream(rs.stream.color, width, height, rs.format.rgb8, rate)
-        config.enable_stream(rs.stream.depth, width, height, rs.format.z16, rate)
-        if config.can_resolve(pipeline):
-            return config
-    raise InputError(f"RealSense {chosen[0]} does not offer both colour and depth")
+        raise InputError(f"no RealSense has the serial number {serial}; found {', '.join(devices)}")
+    device, link = devices[chosen[0]], rs.camera_info.usb_type_descriptor
+    is_slow = device.supports(link) and device.get_info(link).startswith("2")
+    for colour in _modes(device, rs.stream.color, _TO_RGB, _SMALL if is_slow else _LARGE):
+        for depth in _modes(device, rs.stream.depth, [rs.format.z16], _SMALL):
+            config = rs.config()
+            config.enable_device(chosen[0])
+            config.enable_stream(rs.stream.color, *colour)
+            config.enable_stream(rs.stream.depth, *depth)
+            if colour.rate == depth.rate and config.can_resolve(pipeline):
+                return config
+    raise InputError(f"RealSense {chosen[0]} does not offer colour and depth at one rate")
+
+
+class _Mode(NamedTuple):
+    width: int
+    height: int
+    format: rs.format
+    rate: int
+
+
+def _modes(
+    device: rs.device, stream: rs.stream, formats: Iterable[rs.format], pixels: int
+) -> list[_Mode]:
+    """What this model offers on this link, the best first: they all differ."""
+    order = list(formats)
+    profiles = [
+        profile.as_video_stream_profile()
+        for sensor in device.sensors
+        for profile in sensor.get_stream_profiles()
+        if profile.stream_type() == stream and profile.format() in order
+    ]
+    return sorted(
+        (_Mode(p.width(), p.height(), p.format(), p.fps()) for p in profiles),
+        key=lambda mode: (
+            mode.rate < _MIN_RATE,
+            abs(math.log(mode.width * mode.height / pixels)),
+            abs(mode.rate - _RATE),
+            order.index(mode.format),
+        ),
+    )
+
+
+def _why_there_is_no_camera() -> str:
+    if _JETSON.exists() and not _HIDRAW.exists():
+        return (
+            "no RealSense camera is found. This Jetson's kernel has no hidraw, as in JetPack 6, "
+            "which hides models with an IMU: build librealsense with FORCE_RSUSB_BACKEND=ON"
+        )
+    return (
+        "no RealSense camera is connected: plug one in, or choose another `source`, "
+        "such as webcam or video"
+    )
 
 
 def read_realsense(path: Path) -> Iterator[Capture]:

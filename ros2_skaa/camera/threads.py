@@ -1,0 +1,32 @@
+"""Using every core. The networks and the decoders release the GIL, and no result depends on it."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar, cast
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_WORKERS = ThreadPoolExecutor(_CORES, "skaa-camera")  # its threads start when first needed
+_AHEAD = 8
+_END = object()
+
+
+def in_parallel(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    is_worth_it = _CORES > 1 and len(items) > 1
+    return list((_WORKERS.map if is_worth_it else map)(function, items))
+
+
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items and errors, made a little in advance on a thread of their own."""
+    worker = ThreadPoolExecutor(1, "skaa-ahead")
+    try:
+        coming = deque(worker.submit(next, items, _END) for _ in range(_AHEAD))
+        while (item := coming.popleft().result()) is not _END:
+            coming.append(worker.submit(next, items, _END))
+            yield cast(T, item)
+    finally:
+        worker.shutdown(cancel_futures=True)
