@@ -109,7 +109,7 @@ def compare(video: Path, bundle: bytes, people: int, frames: int) -> dict[str, l
             theirs = [
                 to_body15(np.array([(p.x, p.y) for p in f]) * size, BLAZEPOSE33) for f in found
             ]
-            ours = [pose.pixels for pose in camera.poses.values()]
+            ours = list(camera.poses.values())
             figures["our people"].append(len(ours))
             figures["their people"].append(len(theirs))
             figures["errors"] += disagreement(ours, theirs)

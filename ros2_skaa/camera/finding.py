@@ -28,8 +28,10 @@ _MIN_SIDE = 0.1  # of a region, as a share of the image's shorter side
 _PLAIN = 0.85  # a detection that needs no second opinion
 _TILTED = 0.5  # radians
 _HEAD_TO_HIPS = 0.3  # in region sides
-_MIRROR_GAP_TO_ENTER, _MIRROR_GAP_IF_UPRIGHT, _MIRROR_GAP_TO_STAY = 0.02, 0.03, 0.05
-_CHECK_EVERY, _CHECK_EVERY_IN_DOUBT, _MAX_DOUBTS = 4.0, 0.3, 4  # seconds, for those who keep still
+_MIRROR_GAP_IF_UPRIGHT = 0.03
+# A second opinion: a detection's score; or else the score and the gap in a mirror.
+_TO_ENTER, _TO_STAY = (0.75, SURE, 0.02), (0.65, LIKELY, 0.05)
+_CHECK_EVERY, _MAX_DOUBTS = 0.4, 5  # seconds, while someone doubtful keeps still; failures
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class PoseFinder:
         found = self._detect(self._without_known(image), _view(image, self._turn % _VIEWS))
         for region, score in found[: 2 * self._max_people]:
             was_lost = any(_are_close(region, lost, 0.5) for _, lost in self._lost)
-            needed = _score_needed(region, image, if_tilted=0.58)
+            needed = _score_needed(region, image)
             if (was_lost or score >= needed) and not self._is_taken(region):
                 self._leads.append(_Lead(region, was_lost, (region, score)))
         self._turn, self._waited = self._turn + 1, 0
@@ -147,13 +149,17 @@ class PoseFinder:
             self._lost = [lost for lost in self._lost if not _are_close(lead.region, lost[1], 0.5)]
 
     def _check_the_still(self, stamp: float, image: np.ndarray) -> None:
-        """A pose can stay behind on the chair that someone has left."""
+        """A pose can stay behind on the chair that someone has left. Its score then wavers."""
         for follower in self._followers:
-            period = _CHECK_EVERY_IN_DOUBT if follower.doubts else _CHECK_EVERY
-            period = period if follower.pose.score >= SURE else _CHECK_EVERY_IN_DOUBT
-            if stamp - follower.checked > period and stamp - follower.moved > _CHECK_EVERY_IN_DOUBT:
-                is_real = self._is_real(image, follower.pose, is_new=False)
-                follower.checked, follower.doubts = stamp, 0 if is_real else follower.doubts + 1
+            if (
+                follower.has_wavered
+                and stamp - max(follower.checked, follower.moved) > _CHECK_EVERY
+            ):
+                follower.checked = stamp
+                if self._is_real(image, follower.pose, is_new=False):
+                    follower.doubts, follower.has_wavered = 0, False
+                else:
+                    follower.doubts += 1
                 if follower.doubts >= _MAX_DOUBTS:
                     self._followers.remove(follower)
                     self._owed = _VIEWS
@@ -175,11 +181,10 @@ class PoseFinder:
     def _is_real(self, image: np.ndarray, pose: Pose, is_new: bool) -> bool:
         """A second opinion, as the pose model can be sure of furniture: the detector's at close
         range, or else its own in a mirror."""
-        needed = _score_needed(pose.region, image, if_tilted=0.75)
+        needed, score, gap = _TO_ENTER if is_new else _TO_STAY
         if any(_is_of(found, pose, needed) for found in self._detect(image, pose.region)):
             return True
         self._runs += 1
-        score, gap = (SURE, _MIRROR_GAP_TO_ENTER) if is_new else (LIKELY, _MIRROR_GAP_TO_STAY)
         return mirror_gap(self._model, image, pose, score) < gap
 
     def _add(self, follower: Follower, image: np.ndarray) -> bool:
@@ -229,11 +234,11 @@ def _view(image: np.ndarray, turn: int) -> Region:
     return Region(width / 2, height / 2, max(height, width), angle)
 
 
-def _score_needed(region: Region, image: np.ndarray, if_tilted: float) -> float:
+def _score_needed(region: Region, image: np.ndarray) -> float:
     """Most false detections are small or tilted, and most true ones are neither."""
     if region.side <= 0.35 * min(image.shape[:2]):
         return 0.75
-    return 0.5 if abs(region.angle) < math.pi / 4 else if_tilted
+    return 0.5 if abs(region.angle) < math.pi / 4 else 0.58
 
 
 def _is_leaving(pose: Pose, image: np.ndarray) -> bool:

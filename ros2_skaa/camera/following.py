@@ -29,6 +29,7 @@ class Follower:
         self.pose = self._anchor = pose  # the second: as when the head came to where it is
         self.moved = stamp  # when the picture of them last changed
         self.checked, self.doubts = stamp, 0  # when last checked to be a person; failures in a row
+        self.has_wavered = False  # whether the model has been unsure since they passed one
         self._disagreed = stamp  # when the model last differed from the flow
         self._remember(stamp, image, pose)
 
@@ -54,10 +55,10 @@ class Follower:
             self.pose = carried
             return True, False
         pose = model.estimate(image, self.pose.region)
+        self.has_wavered |= pose is None or pose.score < SURE
         if pose is None:  # which is common for someone lying still
             self.pose = carried if strain <= 1 else self.pose
-            is_trusted = carried.score >= LIKELY and not self.doubts
-            return strain <= 1 and age < _HOLD and is_trusted, True
+            return strain <= 1 and age < _HOLD and carried.score >= LIKELY, True
         if _gap(pose, carried) > _AGREES:
             self._disagreed = stamp
         self.pose = self._without_swing(pose)

@@ -19,7 +19,7 @@ _PRESENT, _CLEAR = 0.3, 0.5  # scores: to give a hand, and to place the next cro
 _RAISED, _HELD_OUT = 0.12, 0.38  # metres of a wrist above the pelvis, and from the spine's line
 _RISING_AHEAD = 0.15  # seconds; a wrist that will be raised by then counts already
 _MAX_GAP = 0.25  # seconds; an older hand says nothing of this one
-_HOPE, _RETRY = 0.3, 0.19  # seconds: after so long without a hand, it is sought only so often
+_HOPE, _RETRY = 0.6, 0.14  # seconds: after so long without a hand, it is sought only so often
 _FLOW_SIZE = 64  # pixels
 # Flow stands in for the model for so many seconds, while no joint moves by so many crop sides
 # against the rest, and none looks different by so much of 255.

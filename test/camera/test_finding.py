@@ -1,7 +1,7 @@
 """Who is found, who is not, and when the camera says that it cannot see."""
 
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, repeat
 
 import numpy as np
 import pytest
@@ -97,27 +97,28 @@ class Haunted:
 
     def __init__(self, pose):
         self.pose, self.detections = pose, [[(pose.region, 1.0)]]
+        self.scores = chain([1.0, 1.0], repeat(0.9))
 
     def detect(self, image, view):
         return self.detections.pop() if self.detections else []
 
     def estimate(self, image, region):
-        return self.pose
+        return replace(self.pose, score=next(self.scores))
 
 
 def test_a_pose_that_stays_behind_is_dropped(world):
     capture = world.capture(0, [world.person(y=1)], with_depth=False)
-    frames = list(play(SkeletonCamera(Haunted(world.poses[0])), [capture.colour] * 70))
+    frames = list(play(SkeletonCamera(Haunted(world.poses[0])), [capture.colour] * 30))
     assert frames[0].people and not frames[-1].people
 
 
 def test_someone_lying_still_outlasts_the_pose_model_losing_them(world):
     capture = world.capture(0, [world.person(toppled=90, heading=90)], with_depth=False)
     counts = []
-    for frame in play(world.camera, [capture.colour] * 45):
+    for frame in play(world.camera, [capture.colour] * 35):
         world.poses = []
         counts.append(len(frame.people))
-    assert all(counts[:25]) and not counts[-1]
+    assert all(counts[:20]) and not counts[-1]
 
 
 def test_threads_change_no_result(pose_model, rgbd):
