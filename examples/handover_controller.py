@@ -7,8 +7,8 @@ It publishes what the arm should do on `command`, and where to on `target`.
 
 import contextlib
 import math
-from bisect import bisect_left
 
+import numpy as np
 import rclpy
 from geometry_msgs.msg import Point, PointStamped
 from rclpy.executors import ExternalShutdownException
@@ -26,7 +26,7 @@ class HandoverController(Node):
         # In the skeletons' frame, in metres.
         self._centre = self.declare_parameter("zone_centre", [0.0, 0.0, 1.0]).value
         self._radius = self.declare_parameter("zone_radius", 1.0).value
-        self._doubt = self.declare_parameter("largest_forecast_radius", 0.2).value
+        self._doubt = self.declare_parameter("largest_forecast_radius", 0.3).value
         # Seconds without a message after which the anticipation node itself must be gone.
         silence = self.declare_parameter("silence", 1.0).value
         # Latched: an arm that connects late must still learn that it has to stop.
@@ -34,6 +34,7 @@ class HandoverController(Node):
         self._targets = self.create_publisher(PointStamped, "target", 10)
         self._command = ""
         self._answered: int | None = None  # the event of the reach that the arm is meeting
+        self._side = ""  # of the arm that reaches
         self._spent: list[OpenEvent] = []  # reaches that move the arm no more: only a new one does
         self.client = PeopleClient(self, self._on_change, self._on_event, silence)
         self.create_service(Trigger, "~/resume", self.client.resume)
@@ -60,23 +61,18 @@ class HandoverController(Node):
             self._send("abort" if event.kind == event.CANCELLED else "finish")
 
     def _meeting_point(self, forecast: Forecast) -> Point | None:
-        """Where the reach will end or, once the hand is still, where the nearer wrist is."""
+        """Where the reach will end or, once it has, where that wrist is about to be."""
         if side := forecast.reach.side:
             radii = getattr(forecast, f"{side}_wrist_radii")
-            horizon = bisect_left(forecast.horizons, forecast.reach.seconds_left)
-            options = [(forecast.reach.end, radius) for radius in radii[horizon : horizon + 1]]
+            point = forecast.reach.end
+            radius = np.interp(forecast.reach.seconds_left, forecast.horizons, radii)
+            self._side = side
+        elif self._answered and (path := getattr(forecast, f"{self._side}_wrist")):
+            point, radius = path[0], getattr(forecast, f"{self._side}_wrist_radii")[0]
         else:
-            points = forecast.left_wrist[:1] + forecast.right_wrist[:1]
-            radii = forecast.left_wrist_radii[:1] + forecast.right_wrist_radii[:1]
-            options = list(zip(points, radii, strict=True))
-        if options:
-            point, radius = min(options, key=lambda option: self._distance(option[0]))
-            if self._distance(point) < self._radius and radius <= self._doubt:
-                return point
-        return None
-
-    def _distance(self, point: Point) -> float:
-        return math.dist((point.x, point.y, point.z), self._centre)
+            return None
+        is_in_zone = math.dist((point.x, point.y, point.z), self._centre) < self._radius
+        return point if is_in_zone and radius <= self._doubt else None
 
     def _send(self, command: str) -> None:
         if command != self._command:

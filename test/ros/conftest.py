@@ -230,11 +230,11 @@ class ScriptedPeople:
         usual = {"seen": True, "posture": "standing", "open_actions": list(doing.values())}
         return Person(id=name, open_events=events, **usual | fields)
 
-    def show(self, *people, cause="", to=None, seconds=1):
+    def show(self, *people, cause="", to=None):
         """Publish the next frame, and wait until the client `to` has it."""
         from ros2_skaa.msg import PersonArray
 
-        self.stamp += seconds
+        self.stamp += 1
         message = PersonArray(input_state="stale" if cause else "live", cause=cause, people=people)
         message.header.stamp.sec, message.header.frame_id = self.stamp, "odom"
         self._people.publish(message)

@@ -37,12 +37,20 @@ class Handover:
 
 
 def test_a_hand_is_met_at_the_forecast_if_that_is_sure_and_in_the_zone(robot, scripted, example):
+    from ros2_skaa.msg import Forecast
+
     script, arm = scripted(), Handover(robot, example)
     for forecast in reaching((3, 0, 1)), reaching((0.4, 0, 1), radius=0.5), reaching((0.5, 0, 1)):
         script.show(script.person(doing={1: "reach out"}, forecast=forecast), to=arm.client)
+    # The hand has arrived. The other one, though nearer, is not offered.
+    still = Forecast(horizons=[0.2], left_wrist=[point(0.6, 0, 1)], right_wrist=[point(0, 0, 1)])
+    still.left_wrist_radii = still.right_wrist_radii = [0.05]
+    script.show(script.person(doing={1: "reach out"}, forecast=still), to=arm.client)
     script.tell(id=1, kind="ended")
     assert arm.has_said("stop ready handover finish")
-    assert [(t.header.frame_id, t.point) for t in arm.targets] == [("odom", point(0.5, 0, 1))]
+    robot.wait_until(lambda: len(arm.targets) > 1)
+    assert [target.point for target in arm.targets] == [point(0.5, 0, 1), point(0.6, 0, 1)]
+    assert arm.targets[0].header.frame_id == "odom"
 
     script.show(script.person(doing={2: "reach out"}, forecast=forecast), to=arm.client)
     script.tell(id=2, kind="cancelled")
@@ -113,15 +121,18 @@ def test_a_steady_point_at_the_floor_gives_one_goal(scripted, example):
     from geometry_msgs.msg import Vector3
     from ros2_skaa.msg import Pointing
 
-    def show(target, uncertainty=0.1, action="point", seconds=1):
-        down = Vector3(x=0.0, y=0.8, z=-0.6)
+    def show(target, uncertainty=0.1, action="point", x=0.0):
+        down = Vector3(x=x, y=0.8, z=-0.6)
         ray = Pointing(side="left", direction=down, uncertainty=uncertainty, target=point(*target))
-        script.show(script.person(doing={1: action}, pointing=ray), to=client, seconds=seconds)
+        script.show(script.person(doing={1: action}, pointing=ray), to=client)
 
     script, client = scripted(), example("go_to_pointing").client
-    show((1, 0, 0), seconds=0)  # the arm is still on its way
-    show((2, 0, 0), action="wave")
-    show((3, 0, 0), uncertainty=0.5)
+    for _ in range(2):
+        show((1, 0, 0), action="wave")
+    show((2, 0, 0), x=0.2)
+    show((2, 0, 0), x=0.1)  # the arm is still on its way
+    for _ in range(2):
+        show((3, 0, 0), uncertainty=0.5)
     show([math.nan] * 3)
     show((4, 2, 0))
     show((5, 0, 0))

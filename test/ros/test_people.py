@@ -175,6 +175,20 @@ def test_the_robot_is_the_named_frame_or_unknown(robot, anticipation, source, ea
     robot.wait_until(lambda: "robot_frame" in node.status().message)
 
 
+def test_the_robot_is_found_by_transforms(robot, anticipation, source, eager, frames):
+    tf2_ros = pytest.importorskip("tf2_ros")
+    link = tf2_ros.TransformStamped(child_frame_id="base_link")
+    link.header.frame_id, link.transform.translation.x = "odom", -3.0  # behind the person
+    broadcaster = tf2_ros.StaticTransformBroadcaster(robot.node)
+    broadcaster.sendTransform(link)
+    node, upcoming = anticipation(**eager, robot_frame="base_link"), iter(frames * 100)
+    robot.wait_until(
+        lambda: node.people and any(p.facing_robot < 0.1 for p in node.people[-1].people),
+        lambda: source(node, [replace(next(upcoming), frame_id="odom", scene=Scene(0, (3, 0, 1)))]),
+    )
+    assert node.process.interrupt() == 0 and "Traceback" not in node.process.output
+
+
 def test_an_inactive_node_closes_its_events_and_takes_no_frames(robot, anticipation, eager, frames):
     def listens():
         return node.publisher.get_subscription_count()
