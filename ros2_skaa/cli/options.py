@@ -33,16 +33,6 @@ Footage = Annotated[
         readable=False,  # the reader names the cause in one line
     ),
 ]
-Topic = Annotated[
-    str | None, typer.Option(help="The topic to read, if a bag has several to choose from.")
-]
-Layout = Annotated[
-    str | None, typer.Option(help="The order of unnamed joints, such as coco17 or h36m17.")
-]
-Units = Annotated[str | None, typer.Option(help="Of skeletons: m, cm, mm, in, or metres a unit.")]
-Up = Annotated[str | None, typer.Option(help="Of skeletons: the axis that is up, such as y or -y.")]
-Rate = Annotated[float | None, typer.Option(help="Frames a second, in place of a file's times.")]
-Array = Annotated[str | None, typer.Option(help="For an .npz: which array holds the joints.")]
 ModelFolder = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A model other than the shipped one.")
 ]
@@ -60,7 +50,9 @@ JsonLines = Annotated[
 class InputOptions:
     """How to read a recording. A command with a parameter of this type takes each as an option."""
 
-    topic: Topic = None
+    topic: Annotated[
+        str | None, typer.Option(help="The topic to read, if a bag has several to choose from.")
+    ] = None
     mirror: Annotated[
         bool, typer.Option("--mirror", help="The input is a mirror image, as a selfie video is.")
     ] = False
@@ -78,9 +70,15 @@ class InputOptions:
     max_people: Annotated[
         int | None, typer.Option(help="The most people to look for in images.")
     ] = None
-    layout: Layout = None
-    units: Units = None
-    up: Up = None
+    layout: Annotated[
+        str | None, typer.Option(help="The order of unnamed joints, such as coco17 or h36m17.")
+    ] = None
+    units: Annotated[
+        str | None, typer.Option(help="Of skeletons: m, cm, mm, in, or metres a unit.")
+    ] = None
+    up: Annotated[
+        str | None, typer.Option(help="Of skeletons: the axis that is up, such as y or -y.")
+    ] = None
     swap_sides: Annotated[
         bool, typer.Option("--swap-sides", help="The skeletons' left and right are named wrongly.")
     ] = False
@@ -90,11 +88,15 @@ class InputOptions:
     time_unit: Annotated[
         str | None, typer.Option(help="Of a file's times: s, ms, us, ns, or frames with --rate.")
     ] = None
-    rate: Rate = None
+    rate: Annotated[
+        float | None, typer.Option(help="Frames a second, in place of a file's times.")
+    ] = None
     image_size: Annotated[
         str | None, typer.Option(help="For MediaPipe's image landmarks: such as 640x480.")
     ] = None
-    array: Array = None
+    array: Annotated[
+        str | None, typer.Option(help="For an .npz: which array holds the joints.")
+    ] = None
 
     @property
     def any_given(self) -> bool:

@@ -150,7 +150,7 @@ def _also_has_images(recording: Path) -> bool:
 
 
 def _recorded_events(recording: Path, topic: str | None) -> "list[Event]":
-    from ros2_skaa.formats.bag_events import read_events
+    from ros2_skaa.formats.bags.bag import read_events
     from ros2_skaa.formats.messages import stamp_of
     from ros2_skaa.stream.results import Event
 

@@ -16,8 +16,8 @@ from ros2_skaa.camera.sources.video import read_video
 from ros2_skaa.camera.weights import HANDS, weights_folder
 from ros2_skaa.errors import InputError, MissingTransform
 from ros2_skaa.extras import needs_extra
-from ros2_skaa.formats.bag import open_bag
-from ros2_skaa.formats.camera_bag import CameraTopics, choose_topics, read_messages
+from ros2_skaa.formats.bags.bag import open_bag
+from ros2_skaa.formats.bags.camera import CameraTopics, choose_topics, read_messages
 from ros2_skaa.formats.files import FileError
 from ros2_skaa.formats.messages import stamp_of
 from ros2_skaa.inputs.image_topics import capture_from, is_rectified
@@ -65,7 +65,7 @@ def open_footage(path: Path, kind: Kind, topic: str | None, settings: CameraSett
         if not settings.fixed_frame:
             return Footage(captures)
         with needs_extra("camera"):
-            from ros2_skaa.formats.transforms import BagTransforms
+            from ros2_skaa.formats.bags.transforms import BagTransforms
         return Footage(captures, BagTransforms(reader).lookup)
 
 

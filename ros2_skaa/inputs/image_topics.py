@@ -6,8 +6,7 @@ import numpy as np
 
 from ros2_skaa.camera.capture import Capture, Intrinsics
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats import images
-from ros2_skaa.formats.messages import stamp_of
+from ros2_skaa.formats.messages import images, stamp_of
 
 _OPENCV_LENS_MODELS = ("", "plumb_bob", "rational_polynomial")
 

@@ -37,7 +37,7 @@ with needs_extra("camera"):
     from ros2_skaa.camera.overlay import draw_overlay
     from ros2_skaa.camera.pipeline import SkeletonCamera
     from ros2_skaa.camera.sources.video import watch_webcam
-    from ros2_skaa.formats.images import colour_message
+    from ros2_skaa.formats.messages.images import colour_message
     from ros2_skaa.inputs.footage import new_camera, open_footage
     from ros2_skaa.ros.camera_topics import ImageTopics
 

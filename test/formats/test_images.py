@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats import images, messages
+from ros2_skaa.formats import messages
+from ros2_skaa.formats.messages import images
 
 SIZES = array_shapes(min_dims=2, max_dims=2, max_side=9)
 RGB = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)

@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 
 from ros2_skaa.camera.weights import weights_folder
 from ros2_skaa.formats import messages
-from ros2_skaa.formats.images import read_colour
+from ros2_skaa.formats.messages.images import read_colour
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import tracks_of
 

@@ -9,7 +9,8 @@ from typing import Any
 from rosbags.rosbag2 import Reader
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.formats import images, messages
+from ros2_skaa.formats import messages
+from ros2_skaa.formats.messages import images
 
 _INFRARED = re.compile(r"[/_](ir|infra\w*|thermal)([/_]|$)")  # it has depth's encodings
 

@@ -1,1 +1,0 @@
-from ros2_skaa.formats.bags.bag import read_events  # noqa: F401

@@ -1,1 +1,0 @@
-from ros2_skaa.formats.bags.transforms import BagTransforms  # noqa: F401
