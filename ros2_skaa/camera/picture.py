@@ -60,7 +60,7 @@ class ChangeWatch:
             (left, top), (right, bottom) = cells.clip(0).astype(int)
             self._unexplained[top : bottom + 1, left : right + 1] = False
         changed = cv2.absdiff(self._latest, self._reference) > _MIN_STEP
-        return np.count_nonzero(changed & self._unexplained) >= _MIN_CELLS
+        return int(np.count_nonzero(changed & self._unexplained)) >= _MIN_CELLS
 
     def reset(self) -> None:
         self._reference = self._latest

@@ -66,7 +66,7 @@ class SkeletonCamera:
     def see(self, capture: Capture, placement: Placement | None = None) -> Frame | None:
         """Without a placement, up is estimated. A late or repeated capture gives None."""
         found = self._find(capture, placement)
-        return found and self._frame(found)
+        return self._frame(found) if found else None
 
     def see_all(self, captures: Iterator[tuple[Capture, Placement | None]]) -> Iterator[Frame]:
         """What `see` gives for each, with reading, poses and the rest on a thread each."""

@@ -38,7 +38,7 @@ def quaternion_matrix(x: float, y: float, z: float, w: float) -> np.ndarray:
 def _euler_matrix(degrees: Sequence[float]) -> np.ndarray:
     """Roll, then pitch, then yaw, about fixed axes."""
     roll, pitch, yaw = (
-        quaternion_matrix(*(axis * np.sin(half)), np.cos(half))
+        quaternion_matrix(*np.append(axis * np.sin(half), np.cos(half)))
         for axis, half in zip(np.eye(3), np.radians(degrees) / 2, strict=True)
     )
     return yaw @ pitch @ roll

@@ -10,14 +10,15 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_WORKERS = ThreadPoolExecutor(_CORES, "skaa-camera")  # its threads start when first needed
 _AHEAD = 8
 _END = object()
 
 
 def in_parallel(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    is_worth_it = _CORES > 1 and len(items) > 1
-    return list((_WORKERS.map if is_worth_it else map)(function, items))
+    if (threads := min(_CORES, len(items))) < 2:
+        return list(map(function, items))
+    with ThreadPoolExecutor(threads) as workers:
+        return list(workers.map(function, items))
 
 
 def ahead(items: Iterator[T]) -> Iterator[T]:
