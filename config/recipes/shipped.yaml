@@ -8,15 +8,18 @@ more_sets:
     labelling: daily
     held: true
     looks: [as filmed, mirrored, smaller, cropped and dimmed]
-    share: 20
+    share: 24
     domain: camera
   - name: gmdcsa24
     labelling: daily
     looks: [as filmed, mirrored, smaller, cropped and dimmed]
-    share: 4
+    share: 5
     domain: camera
-generated: {signals: 1000, signals_share: 30}
+generated:
+  drills: 1000
+  twins: [squat, crouch, sit down, pick up from the floor, lie down, get into bed]
+  drills_share: 44
 # Noise hides the small repeated movements that tell a wave or a push from a held hand.
-augmentation: {noise: 0.006, drift: 0.005}
+augmentation: {noise: 0.006, drift: 0.005, hand_noise: 0.8}
 losses: {listed: 3.0}
-loop: {steps: 1000, learning_rate: 0.003, warmup_steps: 50, validate_every: 1000}
+loop: {steps: 1000, learning_rate: 0.004, warmup_steps: 50, validate_every: 1000}

@@ -48,7 +48,7 @@ def gather(recipe: Recipe) -> Material:
         add_set(material, recipe, source)
     if recipe.generated is not None:
         add_generated(material, recipe, recipe.generated)
-        add_generated_signals(material, recipe, recipe.generated)
+        add_drills(material, recipe, recipe.generated)
     if recipe.losses.paraphrases:
         material.paraphrases = [group[:2] for group in paraphrase_groups(recipe.data_root)]
         material.credit(_SENTENCES)
@@ -114,19 +114,16 @@ def add_generated(material: Material, recipe: Recipe, source: GeneratedSource) -
         )
 
 
-def add_generated_signals(material: Material, recipe: Recipe, source: GeneratedSource) -> None:
+def add_drills(material: Material, recipe: Recipe, source: GeneratedSource) -> None:
     """Among a thousand actions they are drawn too seldom to learn what tells them apart."""
-    names = [
-        name
-        for name in [*recipe.signals, *recipe.alarms]
-        if not recipe.is_left_out(Meaning((name,)))
-    ]
-    if names and source.signals:
+    wanted = [*recipe.signals, *recipe.alarms, *source.twins]
+    names = [name for name in wanted if not recipe.is_left_out(Meaning((name,)))]
+    if names and source.drills:
         rng = np.random.default_rng([recipe.loop.seed, len(names)])
         shapes = fitted_shapes(recipe.data_root) if recipe.architecture.hands else None
-        performed = generated.named_episodes(names, source.signals, rng, shapes)
+        performed = generated.named_episodes(names, source.drills, rng, shapes)
         episodes = [lying_as_a_state(_lowered(episode)) for episode in performed]
-        material.training.append(Pool(episodes, source.signals_share, GENERATED))
+        material.training.append(Pool(episodes, source.drills_share, GENERATED))
 
 
 def _lowered(episode: Episode) -> Episode:

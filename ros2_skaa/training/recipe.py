@@ -34,8 +34,9 @@ class GeneratedSource(Strict):
     improvised: int = Field(0, ge=0, description="performances of nameless motion")
     idle: int = Field(0, ge=0, description="tracks of idling")
     share: float = Field(1.0, gt=0)
-    signals: int = Field(0, ge=0, description="further performances of each signal and alarm")
-    signals_share: float = Field(1.0, gt=0)
+    drills: int = Field(0, ge=0, description="further performances of each signal, alarm and twin")
+    twins: list[str] = Field([], description="actions that are easily taken for one of those")
+    drills_share: float = Field(1.0, gt=0)
 
 
 class Augmentation(Strict):
