@@ -31,7 +31,7 @@ class Listed:
 
     action: Action
     vectors: np.ndarray  # [N, E] from its words, which must all hold; none if only shown
-    biases: np.ndarray | float = 0.0  # added to each vector's log-odds
+    bias: float = 0.0  # added to their log-odds
     lines: np.ndarray | None = None  # from its examples: the highest gives the log-odds
     vetoes: np.ndarray | None = None  # lines from counter-examples: the highest is subtracted
     centre: np.ndarray | None = None  # of its examples' embeddings
@@ -75,10 +75,10 @@ class ActionList:
         self._calibration = calibration
         vectors = [entry.vectors if len(entry.vectors) else filler[None] for entry in listed]
         self.vectors = np.concatenate(vectors or [filler[None]])
-        biases = [np.full(len(e.vectors), e.biases) if len(e.vectors) else [_NEVER] for e in listed]
-        self._biases = np.concatenate([[], *biases]).astype(np.float32) + calibration.action_bias
-        has_several = len(self._biases) > len(listed)
-        self._firsts = np.cumsum([0, *map(len, vectors[:-1])]) if has_several else None
+        self._rows = sum(map(len, vectors))
+        self._firsts = np.cumsum([0, *map(len, vectors[:-1])]) if self._rows > len(listed) else None
+        biases = [entry.bias if len(entry.vectors) else _NEVER for entry in listed]
+        self._biases = np.array(biases, np.float32) + calibration.action_bias
         self._lines = _Lines([entry.lines for entry in listed])
         self._vetoes = _Lines([entry.vetoes for entry in listed])
 
@@ -99,9 +99,10 @@ class ActionList:
         return odds
 
     def _combined(self, logits: np.ndarray, embedding: np.ndarray) -> np.ndarray:
-        log_odds = logits[:, : len(self._biases)] * self._calibration.action_scale + self._biases
+        logits = logits[:, : self._rows]
         if self._firsts is not None:
-            log_odds = np.minimum.reduceat(log_odds, self._firsts, axis=1)
+            logits = np.minimum.reduceat(logits, self._firsts, axis=1)
+        log_odds = logits * self._calibration.action_scale + self._biases
         if columns := self._lines.columns:
             log_odds[:, columns] = np.maximum(log_odds[:, columns], self._lines.highest(embedding))
         if columns := self._vetoes.columns:

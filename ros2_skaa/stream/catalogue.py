@@ -1,9 +1,11 @@
 """Builds each new action list from what the user says and shows."""
 
+import re
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 
@@ -24,6 +26,11 @@ from ros2_skaa.stream.results import Action, Origin
 from ros2_skaa.stream.sampling import lags_in_seconds
 from ros2_skaa.stream.teaching import prototype_lines
 
+_OF_THE_BODY = re.compile(
+    r"\b(arm|forearm|elbow|wrist|hand|palm|fist|finger|thumb|shoulder|head|torso|trunk|body|hip|leg"
+    r"|knee|foot|feet|sitting|seated|standing|kneeling|crouching|lying|walking)s?\b"
+)
+_SAME_THING = 0.5  # the cosine between two descriptions
 _NOTHING_SHOWN = Shown()
 _NO_COUNTER_EXAMPLES = "this model has no background, so it cannot use counter-examples"
 
@@ -245,19 +252,24 @@ class Catalogue:
         origin: Origin = "trained" if set(map(plain, texts)) <= self._trained else "described"
         vectors = np.zeros((0, len(self._filler)), np.float32)
         if texts:
-            conditions = [text for text in texts if plain(text) != plain(name)]
-            apart = conditions if self._fitter and len(conditions) > 1 else []
+            conditions = self._conditions(name, texts) if self._fitter else []
             mean = np.mean([self._vocabulary.vector(text) for text in texts], axis=0)
-            vectors = np.stack([mean, *map(self._vocabulary.vector, apart)])
+            vectors = np.stack([mean, *conditions])
         action = Action(name, descriptions, origin, self._manifest.decision.threshold)
         entry = Listed(action, vectors, facing_robot=definition.facing_robot)
         return replace(entry, needs_hand=any(map(entry.means, self._manifest.hand_actions)))
+
+    def _conditions(self, name: str, texts: tuple[str, ...]) -> list[np.ndarray]:
+        """Of texts that say different things of the body. Other words for one thing are averaged."""
+        bodily = [t for t in map(plain, texts) if t != plain(name) and _OF_THE_BODY.search(t)]
+        vectors = list(map(self._vocabulary.vector, bodily))
+        return vectors if any(a @ b < _SAME_THING for a, b in combinations(vectors, 2)) else []
 
     def _by_cosine(self, entry: Listed, shown: Shown) -> Listed:
         line = self._manifest.calibration
         if not shown.examples:
             offset = offset_for(entry.vectors[0], self._model.sample)
-            return replace(entry, biases=line.action_scale * offset)
+            return replace(entry, bias=line.action_scale * offset)
         lines, _ = self._prototypes(shown)
         action, centre = replace(entry.action, origin="taught"), lines[:, :-1].mean(axis=0)
         return replace(entry, action=action, lines=lines, centre=centre)

@@ -19,7 +19,6 @@ from ros2_skaa.stream import teaching
 from ros2_skaa.stream.action_list import ActionList, Listed
 from ros2_skaa.stream.background import Background, Readings, sigmoid, unit
 from ros2_skaa.stream.examples import Shown
-from ros2_skaa.stream.results import Origin
 from ros2_skaa.stream.teaching import AS_SHOWN, MIRRORED, Sample, Study, joined
 from ros2_skaa.stream.thresholds import RULES, Kind, biases_from, thresholds_from
 
@@ -27,6 +26,7 @@ _RIVALS = 6  # of the other taught actions, the closest are fitted against
 _SIDED = re.compile(r"\b(left|right|(counter|anti)?clockwise)\b")
 _MIRROR_LEAD = 0.04  # in cosine, by which a mirror image must be closer to another action
 _SYMMETRIC = 0.98  # the cosine with its own mirror image, from which an action has no side
+_CALLED = 0.0  # the logit of a name on the examples, from which they are what it names
 _FAINT = -3.0  # log-odds that a name must reach on its examples, to count as meaning them
 _WELL_UNDER = 0.4  # of the threshold: where a counter-example is pushed down to
 
@@ -87,7 +87,8 @@ class Fit:
         unclaimed = ~named.any(axis=1)
         for number in self._taught:
             likeness = self.background.centres @ self._centre(number)
-            self.own[:, number] |= unclaimed & (likeness >= RULES["taught"].own_from)
+            is_alike = (likeness >= RULES["taught"].own_from) | (self._called(number) >= _CALLED)
+            self.own[:, number] |= unclaimed & is_alike
         self.listed = [self.entry(number, studies) for number, studies in enumerate(self.studies)]
 
     def entry(self, number: int, studies: Sequence[Study]) -> Listed:
@@ -110,43 +111,36 @@ class Fit:
         return self._with_vetoes(number, entry, studies) if self.counters[number] else entry
 
     def _with_biases(self, worded: Sequence[Listed]) -> list[Listed]:
-        """Each vector of a described action gets its own, as each condition must hold."""
-        background, model = self.background, self.fitter.model
+        """Also finds each action's own motion by its words."""
+        background, vocabulary = self.background, self.fitter.model.vocabulary
         biased = list(worded)
-        for origin in ("trained", "described"):
-            numbers = [
-                n for n, e in enumerate(worded) if e.action.origin == origin and len(e.vectors)
-            ]
-            if not numbers:
-                continue
-            vectors = np.concatenate([worded[number].vectors for number in numbers])
-            owners = np.repeat(numbers, [len(worded[number].vectors) for number in numbers])
-            own = background.alike_in_words(vectors, model.vocabulary) >= RULES[origin].own_from
-            own |= self.own[:, owners]
-            biases = self._biases(vectors, own, origin)
-            for number in numbers:
-                entry = replace(worded[number], biases=biases[owners == number])
-                if self._is_only_a_label(number, entry):
-                    entry = replace(entry, vectors=entry.vectors[:0])
-                else:
-                    self.own[:, number] = own[:, owners == number][:, 0]
-                biased[number] = entry
-        return biased
-
-    def _biases(self, vectors: np.ndarray, own: np.ndarray, origin: Origin) -> np.ndarray:
-        if RULES[origin].usual_log_odds is None:
-            return np.zeros(len(vectors))
-        line = self.fitter.model.manifest.calibration
-
-        def while_acting(readings: Readings) -> np.ndarray:
-            logits = readings.logits(vectors)
-            logits += np.minimum(readings.acting, 0)[:, None] / line.action_scale
-            return logits
-
-        peaks = self.background.peaks(while_acting, len(vectors), own)
-        return biases_from(
-            peaks * line.action_scale + line.action_bias, origin, self.background.minutes
+        numbers = [number for number, entry in enumerate(worded) if len(entry.vectors)]
+        if not numbers:
+            return biased
+        alike = background.alike_in_words(
+            np.stack([worded[n].vectors[0] for n in numbers]), vocabulary
         )
+        own = self.own[:, numbers] | (
+            alike >= [RULES[worded[n].action.origin].own_from for n in numbers]
+        )
+        origins = np.array([worded[number].action.origin for number in numbers])
+        if len(new := np.flatnonzero(origins == "described")):
+            words = self.fitter.list_of([worded[numbers[place]] for place in new])
+
+            def while_acting(readings: Readings) -> np.ndarray:
+                return words.log_odds_on(readings) + np.minimum(readings.acting, 0)[:, None]
+
+            peaks = background.peaks(while_acting, len(words.vectors), own[:, new])
+            for place, bias in zip(
+                new, biases_from(peaks, "described", background.minutes), strict=True
+            ):
+                biased[numbers[place]] = replace(worded[numbers[place]], bias=bias)
+        for number, kinds in zip(numbers, own.T, strict=True):
+            if self._is_only_a_label(number, biased[number]):
+                biased[number] = replace(biased[number], vectors=biased[number].vectors[:0])
+            else:
+                self.own[:, number] = kinds
+        return biased
 
     def _is_only_a_label(self, number: int, entry: Listed) -> bool:
         """A taught action's bare name, if the model does not know it and the examples belie it."""
@@ -180,7 +174,10 @@ class Fit:
         as_shown, mirrored = self._sides[number]
         if self.one_sided[number] and as_shown @ mirrored < _SYMMETRIC:
             theirs.append(self._sample(number, studies, MIRRORED))
-        line = teaching.line_for(self._sample(number, studies, self._rows(number)), others, theirs)
+        rows = self._rows(number)
+        weights = np.concatenate([each.weights[rows] for each in studies])
+        examples = replace(self._sample(number, studies, rows), weights=weights)
+        line = teaching.line_for(examples, others, theirs)
 
         def peaks(values: np.ndarray) -> np.ndarray:
             highest = np.maximum.reduceat(values, background.starts)
@@ -217,7 +214,7 @@ class Fit:
 
     def _sample(self, number: int, studies: Sequence[Study], rows: slice) -> Sample:
         """Anyone's examples, for fitting the action `number`."""
-        varied = [(each.varied[rows], each.weights[rows]) for each in studies]
+        varied = [(each.varied[rows], each.presence[rows]) for each in studies]
         return joined(
             [Sample(v.embedding, weights, self._rivalry(number, v)) for v, weights in varied]
         )
@@ -244,6 +241,14 @@ class Fit:
         return hash(
             tuple((e.action.name, e.vectors.tobytes()) for e in self._worded if len(e.vectors))
         )
+
+    def _called(self, number: int) -> np.ndarray:
+        """[kinds]: the logit that the network itself gives each kind's name, on the examples."""
+        studies, vocabulary = self.studies[number], self.fitter.model.vocabulary
+        centre = np.mean([2 * each.centre(AS_SHOWN) for each in studies], axis=0)
+        unknown = np.mean([each.weights @ each.varied.unknown for each in studies])
+        cosines = self.background.alike_in_words(centre[None], vocabulary)[:, 0]
+        return self.background.readings.scale * np.linalg.norm(centre) * cosines - unknown
 
     def _centre(self, number: int) -> np.ndarray:
         plain_side, mirrored = self._sides[number]

@@ -22,7 +22,7 @@ _UNDER_WAY = 1.0  # seconds from which the beginning of an action counts in full
 _STILL = 0.08  # metres
 
 _SHRINKAGE = 1e-3
-_SHARPNESS = 1.4  # a fit that is shrunk enough to hold for other people is not sure enough
+_SHARPNESS = 1.2  # a fit that is shrunk enough to hold for other people is not sure enough
 _NEWTON_STEPS = 7
 _HARDEST = 1200  # negatives that are all used; of the others, one in `_THINNING`
 _THINNING = 25
@@ -42,7 +42,8 @@ class Study:
     begins: float  # the rest before this and after `ends` is trimmed
     ends: float
     varied: Readings  # windows within the action; the second half mirrors the first
-    weights: np.ndarray  # of those: low in a pause, and where the action has hardly begun
+    presence: np.ndarray  # of those, as shares: low in a pause
+    weights: np.ndarray  # the same, and low too where the action has hardly begun
     looks_idle: bool
     is_empty: bool
 
@@ -82,14 +83,14 @@ def study(track: Track, backend: Backend, lags: np.ndarray, vector: np.ndarray) 
     cuts = np.linspace(begins, ends, _VARIED)
     others = varied_windows(track, cuts, lags, rng)
     varied = readings_of(backend, (others, mirror(others)), vector)
-    under_way = np.minimum(
-        (cuts - begins + 0.05) / min(_UNDER_WAY, 0.6 * (ends - begins) + 0.05), 1
+    under_way = (cuts - begins + 0.05) / (min(_UNDER_WAY, 0.6 * (ends - begins)) + 0.05)
+    present = np.interp(cuts, times, acting)
+    presence, weights = (
+        np.tile(each / each.sum() / 2, 2) for each in (present, present * under_way.clip(0, 1) ** 3)
     )
-    weights = np.tile(np.interp(cuts, times, acting) * under_way**3, 2)
     looks_idle = bool(acting.max() < 0.5)
     is_empty = bool(np.quantile(acting, 0.98) < 0.5) and excursion(track) < _STILL
-    weights = (weights / weights.sum()).astype(np.float32)
-    return Study(shown, times, begins, ends, varied, weights, looks_idle, is_empty)
+    return Study(shown, times, begins, ends, varied, presence, weights, looks_idle, is_empty)
 
 
 def line_for(examples: Sample, background: Sample, rivals: Sequence[Sample]) -> np.ndarray:

@@ -31,11 +31,11 @@ RULES: dict[Kind, Rule] = {
     "trained": Rule(0.1, 0.8, 0.85, 0.7, None),
     # A missed fall costs more than a false one, and it shares its probability with lying.
     "alarm": Rule(0.03, 0.62, 0.75, 0.7, None),
-    "described": Rule(0.2, 0.3, 0.9, 0.52, 0.0),
-    "taught": Rule(0.11, 0.4, 0.9, 0.82, -1.0),
+    "described": Rule(0.18, 0.35, 0.9, 0.47, 0.5),
+    "taught": Rule(0.11, 0.5, 0.9, 0.78, -1.0),
 }
 _OFTEN = 0.43  # times a minute
-_MOST_RAISED = 2.5  # log-odds: words that fit no motion must not be raised until they do
+_MOST_RAISED = 3.5  # log-odds: words that fit no motion must not be raised until they do
 _MOST_LOWERED = 4.0
 
 

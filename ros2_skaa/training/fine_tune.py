@@ -17,7 +17,7 @@ from ros2_skaa.evaluation.replay import replay
 from ros2_skaa.evaluation.stream_metrics import score_events
 from ros2_skaa.evaluation.takes import Take, actions_in
 from ros2_skaa.evaluation.verdict import Figures, trade_off
-from ros2_skaa.model.backends import Device
+from ros2_skaa.model.backends import Device, OnnxBackend
 from ros2_skaa.model.export import write_model
 from ros2_skaa.model.folder import BACKGROUND, FORECAST, WEIGHTS, ModelFolder
 from ros2_skaa.model.manifest import Decision, Source
@@ -27,7 +27,6 @@ from ros2_skaa.model.vocabulary import Vocabulary, plain
 from ros2_skaa.stream.anticipator import Anticipator
 from ros2_skaa.training.background import background_after_tuning
 from ros2_skaa.training.batches import Batch, Batcher
-from ros2_skaa.training.calibration import calibrate
 from ros2_skaa.training.corpus import Corpus
 from ros2_skaa.training.fine_tune_objective import FineTuning
 from ros2_skaa.training.fine_tune_split import Split
@@ -38,7 +37,7 @@ from ros2_skaa.training.script import Script
 
 _LEARNING_RATE = 1e-3
 _BATCH, _GENERATED_BATCH = 64, 64
-_VALIDATION_BATCHES = 24
+_LEAST_KEPT = 0.3  # of a label, when its rest is trimmed
 _OWN = Source(name="own recordings", credit="whoever fine-tuned this model", terms="theirs")
 
 
@@ -57,14 +56,14 @@ class Outcome:
 def fine_tune(
     base: ModelFolder, split: Split, steps: int, device: Device, seed: int = 0
 ) -> Outcome:
-    """Half of the steps leave the validation takes out, to calibrate and judge on them.
+    """Half of the steps leave the validation takes out, to judge the model on them.
 
-    The other half see everything: a user has too few people to spare one for good.
+    The other half see everything: a user has too few people to spare one for good. The calibration
+    stays: fitted to loose labels it flattens the scores, and repeats of an action then merge.
     """
     if base.manifest.architecture.head != "contrastive":
         raise InputError("only a model with the contrastive head can be fine-tuned")
-    everything = [*split.training, *split.validation]
-    names = actions_in(everything)
+    names = actions_in([*split.training, *split.validation])
     recipe = _recipe(base, steps, device, seed)
     vocabulary = Vocabulary(base)
     vocabulary.learn(names)
@@ -77,8 +76,14 @@ def fine_tune(
     rehearsed = gather(recipe).training
     generated = _batcher(rehearsed, names, recipe, recipe.idle_share)
 
-    def learn(takes: Sequence[Take], stage: str, number: int) -> ModelFolder:
-        own = _own_batcher(takes, names, recipe)
+    as_it_was = Anticipator(base, OnnxBackend(base))
+    training, validation = (
+        [episode for take in takes for episode in _episodes(_without_rest(take, as_it_was))]
+        for takes in (split.training, split.validation)
+    )
+
+    def learn(episodes: list[Episode], stage: str, number: int) -> ModelFolder:
+        own = _own_batcher(episodes, names, recipe)
 
         def make_batch(step: int, rank: int, world_size: int) -> dict[str, Batch]:
             rng = np.random.default_rng([seed, number, step, rank])
@@ -92,20 +97,20 @@ def fine_tune(
         vectors = objective.cpu().action_vectors().detach().numpy()
         model = _tuned(base, objective.result(), dict(zip(names, vectors, strict=True)))
         if BACKGROUND in base.files:
-            before, after = TorchBackend(base, "cpu"), TorchBackend(model, "cpu")
-            recorded = Pool([episode for take in takes for episode in _episodes(take)], 1.0, "own")
+            before, after, recorded = (
+                OnnxBackend(base),
+                TorchBackend(model, "cpu"),
+                Pool(episodes, 1.0, "own"),
+            )
             model.files[BACKGROUND] = background_after_tuning(
                 base, before, after, rehearsed, recorded
             )
         return model
 
-    interim = learn(split.training, "without the validation data", 0)
-    checker, rng = _own_batcher(split.validation, names, recipe), np.random.default_rng(seed)
-    held_out = [checker.draw(_BATCH, rng) for _ in range(_VALIDATION_BATCHES)]
-    calibration = calibrate(objective.learner, held_out, base.manifest.calibration)
-    decision, figures = _judged(_with(interim, calibration=calibration), split.validation)
-    model = learn(everything, "with everything", 1)
-    return Outcome(_with(model, calibration=calibration, decision=decision), figures)
+    interim = learn(training, "without the validation data", 0)
+    decision, figures = _judged(interim, split.validation)
+    model = learn(training + validation, "with everything", 1)
+    return Outcome(_with(model, decision=decision), figures)
 
 
 def _tuned(base: ModelFolder, network: Network, actions: dict[str, np.ndarray]) -> ModelFolder:
@@ -145,9 +150,8 @@ def _recipe(base: ModelFolder, steps: int, device: Device, seed: int) -> Recipe:
     )
 
 
-def _own_batcher(takes: Sequence[Take], names: list[str], recipe: Recipe) -> Batcher:
+def _own_batcher(episodes: list[Episode], names: list[str], recipe: Recipe) -> Batcher:
     """Idle is drawn about as often as it was recorded, so that the probabilities suit a stream."""
-    episodes = [episode for take in takes for episode in _episodes(take)]
     acting = sum(e.last - e.first for e in episodes if e.acting)
     if not acting:
         raise InputError("labels must last 0.2 s or more, with the person in view")
@@ -156,6 +160,25 @@ def _own_batcher(takes: Sequence[Take], names: list[str], recipe: Recipe) -> Bat
     # Never mirrored: two signals may differ only in their side, and their names need not say so.
     batcher.augmentation = recipe.augmentation.model_copy(update={"mirror": 0.0})
     return batcher
+
+
+def _without_rest(take: Take, base: Anticipator) -> Take:
+    """Labels less the rest at their ends, which would teach that standing still is acting.
+
+    A label that the base model sees as nothing but rest is left whole.
+    """
+    trace = replay(base, take.track, (), take.scene)
+    is_acting = np.array([prediction.idle < 0.5 for prediction in trace.predictions], bool)
+    labels = []
+    for label in take.labels:
+        acting = trace.stamps[
+            is_acting & (trace.stamps >= label.start) & (trace.stamps <= label.end)
+        ]
+        is_long_enough = len(acting) and acting[-1] - acting[0] > _LEAST_KEPT * (
+            label.end - label.start
+        )
+        labels.append(replace(label, start=acting[0], end=acting[-1]) if is_long_enough else label)
+    return replace(take, labels=tuple(labels))
 
 
 def _episodes(take: Take) -> list[Episode]:

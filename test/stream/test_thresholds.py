@@ -72,3 +72,16 @@ def test_a_hand_sign_needs_a_hand_however_it_is_listed(listed):
     anticipator = with_background()
     anticipator.set_actions(listed | {"wave": []})
     assert [e.needs_hand for e in anticipator.catalogue.current.listed.values()] == [True, False]
+
+
+def test_conditions_count_as_the_weakest_and_other_words_for_one_thing_as_their_mean():
+    conditions = ["the left hand is on the head", "the right arm is straight out to the side"]
+    anticipator = with_background()
+    anticipator.set_actions({"both": conditions, "duck": ["duck", "crouch", "the knees bend"]})
+    actions = anticipator.catalogue.current
+    both, duck = actions.listed.values()
+    assert (len(both.vectors), len(duck.vectors)) == (3, 1)
+    readings = Background.from_bytes(model().files[BACKGROUND]).readings
+    scale = model().manifest.calibration.action_scale
+    weakest = scale * readings.logits(both.vectors[1:]).min(axis=1) + both.bias
+    assert (actions.log_odds_on(readings)[:, 0] <= weakest + 1e-3).all()

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import backgrounds
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,8 +16,10 @@ from ros2_skaa.evaluation.stream_metrics import accuracy_at
 from ros2_skaa.evaluation.takes import Take
 from ros2_skaa.formats.label_csv import write_labels
 from ros2_skaa.formats.recordings import write_recording
-from ros2_skaa.model.folder import SHIPPED, read_model
+from ros2_skaa.model.export import write_files
+from ros2_skaa.model.folder import BACKGROUND, read_model
 from ros2_skaa.skeleton.recording import Label, Track
+from ros2_skaa.stream.background import Background
 from ros2_skaa.training.fine_tune_split import split
 
 # Names that mislead, so that only training can get them right.
@@ -79,22 +82,31 @@ def test_new_meanings_are_learnt_and_other_words_kept(tmp_path):
         track, labels = renamed_scene(seed)
         write_recording(tmp_path / "in" / f"{seed}.csv", track.frames())
         write_labels(tmp_path / "in" / f"{seed}.labels.csv", labels)
-    train(*(tmp_path / "in").iterdir(), "--output", tmp_path / "model", "--steps", 60)
-    tuned, shipped = Anticipator.load(tmp_path / "model"), Anticipator.load()
+    base = backgrounds.model()
+    write_files(tmp_path / "base", base.manifest, base.files)
+    options = ("--model", tmp_path / "base", "--steps", 60)
+    train(*(tmp_path / "in").iterdir(), "--output", tmp_path / "model", *options)
+    tuned, before = Anticipator.load(tmp_path / "model"), backgrounds.with_background()
     assert [(a.name, a.origin) for a in tuned.actions] == [("Bow", "trained"), ("Clap", "trained")]
-    shipped.set_actions({name: [] for name in RENAMED.values()})
+    before.set_actions({name: [] for name in RENAMED.values()})
     new_person = renamed_scene(9)
     assert accuracy_at([replay(tuned, *new_person)], 0.8) == 100
-    assert accuracy_at([replay(shipped, *new_person)], 0.8) < 100
+    assert accuracy_at([replay(before, *new_person)], 0.8) < 100
 
     words = ["wave", "sit down", "stand up", "kick", "jump", "cross arms", "point", "walk"]
     clip = perform_in_turn([step for word in words for step in (1.5, word)], rate=10)
     scores = []
-    for anticipator in (shipped, tuned):
+    for anticipator in (before, tuned):
         anticipator.set_actions({word: [] for word in words})
         scores.append(accuracy_at([replay(anticipator, clip.tracks[0], clip.labels)], 0.8))
     assert scores[1] >= max(scores[0] - 15, 50)
-    assert read_model(tmp_path / "model").vocabulary.keys() == read_model(SHIPPED).vocabulary.keys()
+    assert read_model(tmp_path / "model").vocabulary.keys() == base.vocabulary.keys()
+    old, new = (
+        Background.from_bytes(each.files[BACKGROUND])
+        for each in (base, read_model(tmp_path / "model"))
+    )
+    assert new.minutes > old.minutes and ("bow",) in new.labels
+    assert not np.allclose(new.readings.unknown[:100], old.readings.unknown[:100])
     with pytest.raises(InputError, match="--overwrite"):
         train(tmp_path / "in" / "0.csv", "--output", tmp_path / "model")
 
@@ -102,3 +114,10 @@ def test_new_meanings_are_learnt_and_other_words_kept(tmp_path):
 def test_a_recipe_takes_no_options():
     with pytest.raises(InputError, match="give it alone"):
         train("recipe.yaml", "--steps", 5)
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_anything_is_read(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="file/model"):
+        train(tmp_path / "missing.csv", "--output", tmp_path / "file" / "model")
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
