@@ -260,7 +260,7 @@ class Catalogue:
         return replace(entry, needs_hand=any(map(entry.means, self._manifest.hand_actions)))
 
     def _conditions(self, name: str, texts: tuple[str, ...]) -> list[np.ndarray]:
-        """Of texts that say different things of the body. Other words for one thing are averaged."""
+        """Of texts that say different things of the body; words for one thing are averaged."""
         bodily = [t for t in map(plain, texts) if t != plain(name) and _OF_THE_BODY.search(t)]
         vectors = list(map(self._vocabulary.vector, bodily))
         return vectors if any(a @ b < _SAME_THING for a, b in combinations(vectors, 2)) else []
