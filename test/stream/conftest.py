@@ -3,6 +3,7 @@ import streams
 from scripted import RELEASED
 
 from ros2_skaa import Anticipator
+from ros2_skaa.stream.thresholds import RULES
 
 
 @pytest.fixture
@@ -24,3 +25,9 @@ def play():
 @pytest.fixture(scope="session")
 def started():
     return streams.started
+
+
+@pytest.fixture
+def rule_for_released(monkeypatch):
+    """The bounds on trained actions' thresholds suit the shipped network; these, the released."""
+    monkeypatch.setitem(RULES, "trained", RULES["trained"]._replace(lowest=0.45, highest=0.9))

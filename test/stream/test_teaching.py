@@ -13,7 +13,7 @@ from ros2_skaa.stream.actions_file import add_examples, load_actions
 
 
 @pytest.fixture
-def anticipator():
+def anticipator(rule_for_released):
     anticipator = with_background()
     anticipator.set_actions({"sit down": [], "wave": []})
     return anticipator

@@ -43,7 +43,7 @@ def test_loud_words_are_lowered_and_faint_ones_raised_only_so_far():
     assert levels[0, 0] + loud == pytest.approx(levels[0, 1] + faint)
 
 
-def test_an_actions_own_motion_does_not_raise_its_threshold():
+def test_an_actions_own_motion_does_not_raise_its_threshold(rule_for_released):
     anticipator = with_background()
     background = Background.from_bytes(model().files[BACKGROUND])
     anticipator.set_actions({"sit down": []})
@@ -52,7 +52,7 @@ def test_an_actions_own_motion_does_not_raise_its_threshold():
     assert (own_peaks > thresholds(anticipator)["sit down"] + 0.02).sum() >= 6
 
 
-def test_its_own_threshold_comes_first_then_the_users_then_the_backgrounds():
+def test_its_own_threshold_comes_first_then_the_users_then_the_backgrounds(rule_for_released):
     anticipator = with_background()
     listed = {name: [] for name in anticipator.default_actions}
     automatic = thresholds(anticipator)
