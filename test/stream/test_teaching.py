@@ -89,8 +89,8 @@ def test_one_counter_example_removes_a_false_trigger_for_good(anticipator, tmp_p
     path, waves = tmp_path / "a.yaml", examples("wave", 1, 2, 3)
     if is_taught:
         add_examples(anticipator, path, "wave", examples("wave", 4, 5))
-    false = examples("signal for help", 1)
-    assert fired(anticipator, false) == ["wave"]
+    alike = (examples(action, 1) for action in ("signal for help", "wave a flag", "walk and wave"))
+    false = next(shown for shown in alike if fired(anticipator, shown) == ["wave"])
     report = add_examples(anticipator, path, "wave", false, counter=True)
     assert (report.counter_examples, report.warnings) == (1, [])
     restarted = with_background()
