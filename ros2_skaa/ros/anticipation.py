@@ -25,6 +25,7 @@ from ros2_skaa.ros.health import ERROR, PROBLEM_SECONDS, WARN, Health, Watchdog
 from ros2_skaa.ros.node import ManagedNode, Worker
 from ros2_skaa.ros.parameters import CHANGEABLE, ManagedParameters, declare
 from ros2_skaa.ros.receiving import Receiver, Taken
+from ros2_skaa.ros.transforms import LiveTransforms
 from ros2_skaa.skeleton.recording import MOST_PEOPLE, Frame, Scene
 from ros2_skaa.stream.actions_file import load_actions
 from ros2_skaa.stream.anticipator import Anticipator
@@ -76,7 +77,7 @@ class AnticipationNode(ManagedNode):
         self._counts = dict.fromkeys(
             ["frames used", "frames dropped", "frames refused", "frames lost", "people"], 0
         )
-        self._transforms: Any = None
+        self._transforms: LiveTransforms | None = None
 
         self._predictions = self.create_publisher(
             PredictionArray, "predictions", settings.queue_size
@@ -171,8 +172,6 @@ class AnticipationNode(ManagedNode):
         robot_frame, position = self._settings.robot_frame, [0.0, 0.0, 0.0]
         try:
             if robot_frame != frame.frame_id:
-                from ros2_skaa.ros.transforms import LiveTransforms  # scipy would slow every start
-
                 self._transforms = self._transforms or LiveTransforms(self)
                 pose = self._transforms.newest(frame.frame_id, robot_frame, frame.stamp)
                 position = pose[:3, 3].tolist()
