@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from threading import Event, Thread
 from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.callback_groups import CallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNodeMixin, LifecycleState, TransitionCallbackReturn
 from rclpy.node import Node
@@ -18,11 +18,17 @@ _CLOCK_PERIOD = 0.05  # seconds
 _CLOSE_PATIENCE = 3.0  # seconds; a stalled driver or a download may not return in time
 
 
-class Unattended(ReentrantCallbackGroup):
+class Unattended(CallbackGroup):
     """For a subscription that its owner takes from, so that no message wakes the executor."""
 
     def can_execute(self, entity: Any) -> bool:
         return False
+
+    def beginning_execution(self, entity: Any) -> bool:
+        return False
+
+    def ending_execution(self, entity: Any) -> None:
+        pass
 
 
 class SkaaNode(Node):
@@ -52,16 +58,18 @@ class SkaaNode(Node):
             self.exit_status = status
 
     def create_subscription(
-        self, kind: type, topic: str, callback: Any, *others: Any, **options: Any
+        self, msg_type: type, topic: str, callback: Any, *others: Any, **options: Any
     ) -> Any:
         """Only samples /clock, which at a simulator's 1 kHz would starve the frames' thread."""
         if topic != "/clock":
-            return super().create_subscription(kind, topic, callback, *others, **options)
+            return super().create_subscription(msg_type, topic, callback, *others, **options)
         options["callback_group"] = Unattended()
-        ticks = super().create_subscription(kind, topic, callback, *others, **options)
+        ticks = super().create_subscription(msg_type, topic, callback, *others, **options)
 
         def sample() -> None:
-            if ticks in self.subscriptions and (taken := ticks.handle.take_message(kind, False)):
+            if ticks in self.subscriptions and (
+                taken := ticks.handle.take_message(msg_type, False)
+            ):
                 callback(taken[0])
 
         self.create_steady_timer(_CLOCK_PERIOD, sample)

@@ -40,7 +40,8 @@ class _Queue:
             kind, topic, lambda _: None, qos, callback_group=Unattended(), raw=True
         )
         self._handle = self._subscription.handle
-        self._wait_set = rclpy_implementation.WaitSet(1, 0, 0, 0, 0, 0, node.context.handle)
+        context: Any = node.context.handle
+        self._wait_set = rclpy_implementation.WaitSet(1, 0, 0, 0, 0, 0, context)
 
     def take(self, patience: float = 0.0) -> Taken | None:
         if patience > 0:
