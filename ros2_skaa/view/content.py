@@ -57,9 +57,7 @@ class Content:
         for frame in frames:
             self.stamps.append(frame.stamp)
             for name, joints in frame.people.items():
-                self._people[name].add_pose(
-                    frame.stamp, joints, getattr(frame, "pixels", {}).get(name)
-                )
+                self._people[name].add_pose(frame.stamp, joints, frame.pixels.get(name))
             yield frame
 
     def add(self, result: StepResult) -> None:

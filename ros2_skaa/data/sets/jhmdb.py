@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from scipy.io import loadmat
 
 from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.sets.reading import clip_table, packed_clips, trimmed
@@ -23,6 +22,8 @@ def read(folder: Path) -> Iterator[Clip]:
         for row, joints in packed_clips(folder):
             yield _clip(row["clip"], row["label"], joints)
         return
+    from scipy.io import loadmat  # the base install has no scipy
+
     for path in folder.glob("joint_positions/*/*/joint_positions.mat"):
         action, video = path.parts[-3:-1]
         # `pos_world` is [2, 15, T]: `pos_img` centred and divided by the person's scale.

@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from scipy.io import loadmat
 
 from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.sets.reading import at_rate, original_files, trimmed
@@ -43,6 +42,8 @@ _KINECT_ORDER = [3, 2, 1, 0, *range(4, 20)]
 
 
 def read(folder: Path) -> Iterator[Clip]:
+    from scipy.io import loadmat  # the base install has no scipy
+
     for match, content in original_files(folder, r"(a(\d+)_s(\d+)_t\d+)_skeleton\.mat"):
         name, action, subject = match.groups()
         joints = loadmat(io.BytesIO(content))["d_skel"].transpose(2, 0, 1)[:, _KINECT_ORDER]
