@@ -20,7 +20,7 @@ for line in (
     "fetch",
 ):
     assert not app(line.split(), standalone_mode=False), line
-CameraSettings(mount="0 0 1 0 10 0").locator()  # as the tracker node does
+CameraSettings(mount="0 0 1 0 10 0").locator(None)  # as the tracker node does
 """
 
 

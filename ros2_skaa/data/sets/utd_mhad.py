@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-
 from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.sets.reading import at_rate, original_files, trimmed
 from ros2_skaa.skeleton.convert import y_up_to_z_up
