@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ros2_skaa.stream.thresholds import RULES
 
 _FOLDS = 4  # more examples than this are left out several at a time
 _NAMED = 3  # of the things that an action resembles
+_ENOUGH_KEPT = 0.75
 _TOO_OFTEN = 2.0  # times the false triggers that its threshold aims at
 _FAMILIAR = (
     0.5  # the cosine with a trained action's words, from which a description is known ground
@@ -114,6 +115,11 @@ def report_on(fit: Fit, actions: ActionList, number: int) -> Report:
         for place, each in enumerate(counters, start=1)
         if actions.scores_on(each.shown)[:, number].max() >= threshold
     ]
+    if counters and (kept := _kept_of_its_own(fit, listed[number], number)) < _ENOUGH_KEPT:
+        warnings.append(
+            f"the counter-examples are so like {name!r} that it now misses {1 - kept:.0%} of the "
+            "real ones that it found in the background: `--not --replace` gives it others"
+        )
     if is_checked and 2 * len(delays) <= len(studies):
         warnings.append(
             f"only {len(delays)} of the {len(studies)} examples of {name!r} fire when left out: "
@@ -143,6 +149,19 @@ def report_on(fit: Fit, actions: ActionList, number: int) -> Report:
         else None,
         one_sided=fit.one_sided.get(number),
     )
+
+
+def _kept_of_its_own(fit: Fit, entry: Listed, number: int) -> float:
+    """The share of an action's hits on its own background that its vetoes leave."""
+    is_other = ~fit.own[:, [number]]
+    before, after = (
+        (
+            fit.background.peaks(fit.fitter.list_of([each]).scores_on, 1, is_other)
+            >= entry.action.threshold
+        ).sum()
+        for each in (replace(entry, vetoes=None), entry)
+    )
+    return after / before if before else 1.0
 
 
 def looks_idle(name: str) -> str:

@@ -30,4 +30,4 @@ def started():
 @pytest.fixture
 def rule_for_released(monkeypatch):
     """The bounds on trained actions' thresholds suit the shipped network; these, the released."""
-    monkeypatch.setitem(RULES, "trained", RULES["trained"]._replace(lowest=0.45, highest=0.9))
+    monkeypatch.setitem(RULES, "trained", RULES["trained"]._replace(lowest=0.45, highest=0.73))

@@ -89,14 +89,19 @@ def test_one_counter_example_removes_a_false_trigger_for_good(anticipator, tmp_p
     path, waves = tmp_path / "a.yaml", examples("wave", 1, 2, 3)
     if is_taught:
         add_examples(anticipator, path, "wave", examples("wave", 4, 5))
-    alike = (examples(action, 1) for action in ("signal for help", "wave a flag", "walk and wave"))
-    false = next(shown for shown in alike if fired(anticipator, shown) == ["wave"])
+    false = examples("signal for help", 1)
+    assert fired(anticipator, false) == ["wave"]
     report = add_examples(anticipator, path, "wave", false, counter=True)
     assert (report.counter_examples, report.warnings) == (1, [])
     restarted = with_background()
     load_actions(restarted, path)
     for each in (anticipator, restarted):
         assert (fired(each, false), fired(each, waves)) == ([], ["wave"] * 3)
+
+
+def test_counter_examples_that_are_the_action_itself_are_warned_of(anticipator):
+    report = anticipator.catalogue.show("sit down", examples("sit down", *range(6)), counter=True)
+    assert any("misses" in warning or "still fires" in warning for warning in report.warnings)
 
 
 def test_counter_examples_alone_put_no_action_on_a_list(anticipator, tmp_path):

@@ -18,7 +18,7 @@ REPOSITORY = Path(__file__).parents[2]
 COMMANDS = f"""python() {{ "{sys.executable}" "$@"; }}
 skaa() {{ python -m ros2_skaa.cli "$@"; }}
 """
-LEAST_F1 = 0.6  # guards against a regression; the tutorial gives the measured figure
+LEAST_F1 = 0.75  # guards against a regression; the tutorial gives the measured figure
 
 
 def accuracy_by_name(model, clips):
@@ -71,4 +71,4 @@ def test_from_bags_to_a_deployed_model(shared_data, tmp_path, visit):
     clips = load_set("hdm05", shared_data)
     before, after = (accuracy_by_name(folder, clips) for folder in (None, model))
     print(f"HDM05 by name: {before:.1f}% before fine-tuning, {after:.1f}% after")
-    assert after >= before - 10
+    assert after >= before - 4
