@@ -1,4 +1,4 @@
-"""Evens out how sure the network gets of different words.
+"""For models of format version 1: evens out how sure the network gets of different words.
 
 Words that many recordings were labelled with score far higher than others, on the right motion and
 on the wrong. So a text's best scores on a sample of training motion are moved toward a usual level.
@@ -6,7 +6,6 @@ on the wrong. So a text's best scores on a sample of training motion are moved t
 
 import numpy as np
 
-SAMPLE_SIZE = 2048
 _BEST = 4  # windows of the sample
 _USUAL = 3.5  # logit
 _SHARE = 0.6  # of the gap that is closed
@@ -14,7 +13,10 @@ _LIMIT = 1.0  # words that fit no motion must not be raised until they do
 
 
 def offset_for(vector: np.ndarray, sample: np.ndarray | None) -> float:
-    """What to add to an action's logit. `sample` comes from `CosineHead.linear_form`."""
+    """What to add to an action's logit.
+
+    Each row of `sample`, times a unit action vector followed by a 1, is a logit.
+    """
     if sample is None:
         return 0.0
     logits = sample @ np.append(vector / np.linalg.norm(vector), np.float32(1))
