@@ -61,23 +61,28 @@ def while_held(anticipator: Anticipator, track: Track, scene: Scene) -> list[Pre
 
 
 def sides(anticipator: Anticipator, fitted: bool) -> Rows:
-    """Jitter is the root mean square angle from the mean ray, over a clip's last second."""
+    """Over a clip's last second. Jitter is the root mean square angle from the mean ray.
+
+    The clips name the side that is pointed to. People face the camera, so their left is -y.
+    """
     clips = defaultdict(list)
     for side, distance, track in signal_tracks(fitted, "left", "right"):
-        rays = [said.pointing for said in while_held(anticipator, track, Scene(from_pixels=True))]
-        directions = np.array([ray.direction for ray in rays if ray and ray.side == side])
-        jitter = np.sqrt(directions.var(axis=0).sum()) if len(directions) else np.nan
+        held = while_held(anticipator, track, Scene(from_pixels=True))
+        rays = [said.pointing for said in held if said.pointing]
+        directions = np.reshape([ray.direction for ray in rays], (-1, 3))
+        to_the_side = np.sum((directions[:, 1] < 0) == (side == "left"))
+        by_that_arm = sum(ray.side == side for ray in rays)
+        jitter = np.degrees(np.sqrt(directions.var(axis=0).sum())) if rays else np.nan
         for name in (f"{distance} m", "all"):
-            clips[name].append(
-                (len(directions), sum(map(bool, rays)), len(rays), np.degrees(jitter))
-            )
+            clips[name].append((to_the_side, by_that_arm, len(rays), len(held), jitter))
     rows: Rows = {}
     for name, found in sorted(clips.items()):
-        right, with_ray, frames, jitters = np.transpose(found)
+        to_the_side, by_that_arm, with_ray, frames, jitters = np.transpose(found)
         rows[name] = {
-            "clips with the right side": share(right > frames / 2),
+            "clips with a ray to that side": share(to_the_side > frames / 2),
+            "with that arm's": share(by_that_arm > frames / 2),
             "frames with a ray %": f"{100 * with_ray.sum() / frames.sum():.1f}",
-            "of those, right side %": f"{100 * right.sum() / with_ray.sum():.1f}",
+            "of those, to that side %": f"{100 * to_the_side.sum() / with_ray.sum():.1f}",
             "jitter: median °": f"{np.nanmedian(jitters):.1f}",
             "worst °": f"{np.nanmax(jitters):.1f}",
         }

@@ -29,7 +29,7 @@ _LIMBS = _joints("shoulder", "elbow", "wrist", "knee").T.tolist()
 _KNUCKLES, _INDEX_TIPS, _RING_TIPS = _joints("index_mcp", "index_tip", "ring_tip")
 
 _LAGS = np.array(LAGS)
-_HEADING_WEIGHTS = np.exp(-_LAGS / 0.2)
+_HEADING_WEIGHTS, _RAY_WEIGHTS = np.exp(-_LAGS / 0.2), np.exp(-_LAGS / 0.5)
 _NARROWEST = 0.04  # metres across, seen from above; someone on their side has no heading
 _FACING, _FACING_BLUR = math.radians(33), math.radians(5)
 
@@ -39,6 +39,7 @@ _STILL = 0.12  # metres that its wrist may move in them
 _STRAIGHT, _STRAIGHT_IF_LOW = 0.8, 0.91
 _LOW = 0.1  # metres from the shoulder down to the wrist
 _LOWEST, _HIGHEST = math.sin(math.radians(-42)), math.sin(math.radians(50))  # from level
+_LOWEST_FOREARM = math.sin(math.radians(-65))  # below `_LOWEST`, only a finger tells it from rest
 _OFF_THE_KNEE = 0.3  # metres
 _UPRIGHT = 0.2  # metres from the pelvis up to the neck; a lying or stooping arm only reaches
 _FINGER_OUT = 0.6  # the cosine between an index finger that points and its forearm
@@ -99,14 +100,15 @@ def _arms_out(joints: list[list[float]], has_hands: bool) -> list[int]:
     reaches = {}
     for side, limb in enumerate(_LIMBS):
         shoulder, elbow, wrist, knee = (joints[joint] for joint in limb)
-        is_out = _is_level(shoulder, wrist) or (has_hands and _is_level(elbow, wrist))
+        is_out = _LOWEST < _slope(shoulder, wrist) < _HIGHEST
+        is_out = is_out or (has_hands and _LOWEST_FOREARM < _slope(elbow, wrist) < _HIGHEST)
         if is_out and not math.dist(wrist, knee) < _OFF_THE_KNEE:
             reaches[side] = math.dist(shoulder[:2], wrist[:2])
     return sorted(reaches, key=reaches.__getitem__, reverse=True)
 
 
-def _is_level(start: list[float], end: list[float]) -> bool:
-    return _LOWEST < (end[2] - start[2]) / (math.dist(start, end) + 1e-9) < _HIGHEST
+def _slope(start: list[float], end: list[float]) -> float:
+    return (end[2] - start[2]) / (math.dist(start, end) + 1e-9)
 
 
 def _pointing(poses: np.ndarray, side: int, floor: float | None) -> Pointing | None:
@@ -137,7 +139,7 @@ def _pointing(poses: np.ndarray, side: int, floor: float | None) -> Pointing | N
     rays = _unit(wrists + beyond_wrist - origins)
     if math.isnan(rays[0, 0]):
         return None
-    direction, scatter = _steadied(rays[~np.isnan(rays[:, 0])])
+    direction, scatter = _steadied(rays)
     x, y, z = origins[0].tolist()
     target = None
     if floor is not None and 0 < z - floor < -direction[2] * _FARTHEST:
@@ -156,9 +158,10 @@ def _held_hand(poses: np.ndarray, arms: np.ndarray, side: int) -> np.ndarray | N
 
 def _steadied(rays: np.ndarray) -> tuple[Vector, float]:
     """The mean and scatter of those near the newest, so that a new aim is followed at once."""
-    direction = rays[0]
+    is_seen = ~np.isnan(rays[:, 0])
+    direction, rays, recency = rays[0], rays[is_seen], _RAY_WEIGHTS[: len(rays)][is_seen]
     for _ in range(2):
-        weights = np.exp((rays @ direction - 1) / _SAME_AIM**2)
+        weights = recency * np.exp((rays @ direction - 1) / _SAME_AIM**2)
         direction = _unit(weights @ rays)
     x, y, z = direction.tolist()
     return (x, y, z), math.sqrt(weights @ _length(rays - direction) ** 2 / weights.sum())

@@ -37,7 +37,8 @@ _ON_TIME = 1e-4  # of a tick, for the rounding in a Unix time
 
 # Chances. An answer is given once it is sure, and stays for as long as it holds.
 _SURE, _SURE_WITHOUT_LEGS, _HOLDS = 0.65, 0.85, 0.3
-_AFOOT, _AFOOT_WITHOUT_LEGS = 0.5, 0.65
+_AFOOT, _AFOOT_WITHOUT_LEGS = 0.4, 0.55  # what is above these adds up, tick by tick,
+_ENOUGH_STEPS = 1.2  # and at this sum a gait starts
 _FELL, _FELL_OUT_OF_SIGHT = 0.5, 0.7
 _CHANGE_OF_GAIT = 2.0  # the odds at which walking and running replace each other
 _NEWS = 0.5  # the share of a tick's chances in their running average
@@ -95,6 +96,7 @@ class _Person:
     velocity: complex = 0j
     velocity_ticks: int = 0
     footing: _Footing | None = None
+    steps_seen: float = 0.0  # the evidence for a gait
     fell_at: float = -math.inf  # a tick
     dissent: int = 0  # ticks in a row that speak against `state.on_floor`
     state: State = _NOTHING_KNOWN
@@ -175,7 +177,7 @@ class States:
             person.fell_at = person.due if has_fallen else person.fell_at
             is_raised = _is_on_furniture(person, joints, measured, footing, has_fallen)
         chances = {WALK: walking, RUN: running, LYING_ON_THE_FLOOR: postures[-1] * (not is_raised)}
-        locomotion = _locomotion(still, walking, running, person.state.locomotion, has_legs)
+        locomotion = _locomotion(person, still, walking, running, has_legs)
         action = _GAIT_ACTIONS.get(locomotion)
         if _is_alarming(person, posture, is_raised):
             action = LYING_ON_THE_FLOOR
@@ -194,14 +196,21 @@ def _posture(chances: list[float], held: Posture, has_legs: bool) -> Posture:
 
 
 def _locomotion(
-    still: float, walking: float, running: float, held: Locomotion, has_legs: bool
+    person: _Person, still: float, walking: float, running: float, has_legs: bool
 ) -> Locomotion:
+    """A gait starts once its evidence has added up, which one step or a kick seldom gives."""
+    held, afoot = person.state.locomotion, walking + running
     if held in _GAIT_ACTIONS:
-        if walking + running > _HOLDS:
+        if afoot > _HOLDS:
             odds = _CHANGE_OF_GAIT if held == "walking" else 1 / _CHANGE_OF_GAIT
             return "running" if running > odds * walking else "walking"
-    elif walking + running > (_AFOOT if has_legs else _AFOOT_WITHOUT_LEGS):
+        person.steps_seen = 0.0
+    excess = afoot - (_AFOOT if has_legs else _AFOOT_WITHOUT_LEGS)
+    person.steps_seen = max(person.steps_seen + excess, 0.0)
+    if person.steps_seen > _ENOUGH_STEPS:
         return "running" if running > walking else "walking"
+    if held == "still" and person.steps_seen:
+        return held
     return "still" if still > (_HOLDS if held == "still" else _SURE) else "unknown"
 
 

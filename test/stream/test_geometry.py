@@ -105,6 +105,13 @@ def test_a_bent_arm_points_only_with_a_lone_finger_and_then_along_the_forearm():
     assert geometry(with_fingers(pose, (1, 0, 0))).pointing.direction == pytest.approx((1, 0, 0))
 
 
+def test_a_finger_tells_a_steep_point_from_an_arm_that_hangs():
+    pose, along = standing(), unit((0.55, 0, -0.83))
+    pose[ELBOW], pose[WRIST] = pose[SHOULDER] + 0.28 * along, pose[SHOULDER] + 0.54 * along
+    assert geometry(pose).pointing is None
+    assert geometry(with_fingers(pose, along)).pointing.target[0] == pytest.approx(0.94, abs=0.01)
+
+
 def test_there_is_no_target_without_a_floor_or_above_the_horizon():
     assert geometry(pointing_at(TARGET), floor=None).pointing.target is None
     assert geometry(pointing_at(np.array([3, 0, 2.0]))).pointing.target is None
