@@ -6,21 +6,27 @@ With no file, the shipped model's; with several, such as one a seed, their mean 
 """
 
 import sys
+import tempfile
+import time
 from collections.abc import Iterable
+from dataclasses import fields
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from ros2_skaa import Anticipator
 from ros2_skaa.data.clips import Clip
+from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.data.reaches import reaches_in
 from ros2_skaa.data.sets import load_set
 from ros2_skaa.evaluation.tables import format_table, summarise
 from ros2_skaa.folders import data_folder
-from ros2_skaa.model.folder import FORECAST, SHIPPED
+from ros2_skaa.model.export import write_files
+from ros2_skaa.model.folder import FORECAST, SHIPPED, read_model
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream.forecast import HORIZONS, LAGS, POINTS, SIDES, YOUNGEST, Forecaster
-from ros2_skaa.stream.results import Forecast
+from ros2_skaa.stream.results import Forecast, Prediction
 from ros2_skaa.stream.sampling import interpolate
 from ros2_skaa.training.forecast import is_for_testing
 
@@ -88,7 +94,7 @@ def positions(forecaster: Forecaster, tracks: Iterable[Track]) -> dict[str, Row]
     return rows
 
 
-def reaches(forecaster: Forecaster, clips: Iterable[Clip]) -> Row:
+def reaches(forecaster: Forecaster, clips: list[Clip]) -> Row:
     """Each person's longest reach in a labelled action, when half of its time has passed.
 
     The baseline is told which arm it is. Where we announce no reach of that arm, our answer is
@@ -123,7 +129,49 @@ def reaches(forecaster: Forecaster, clips: Iterable[Clip]) -> Row:
         "reaches": len(errors),
         "announced, %": 100 * len(lateness) / len(errors),
         "timing error, ms": 1000 * np.abs(lateness).mean(),
+        **false_reaches(forecaster, (track for clip in clips for track in clip.tracks)),
     }
+
+
+def false_reaches(forecaster: Forecaster, tracks: Iterable[Track]) -> Row:
+    """How often a reach is announced in frames more than 0.3 s from any."""
+    announced = []
+    for track in tracks:
+        times = np.arange(track.stamps[0] + YOUNGEST, track.stamps[-1], 0.5)
+        for reach in reaches_in(track):
+            start, end = track.stamps[[reach.first, reach.last]]
+            times = times[(times < start - 0.3) | (times > end + 0.3)]
+        if len(times):
+            forecasts = forecaster(past(track, times), times - track.stamps[0])
+            announced += [bool(each and each.reach) for each in forecasts]
+    return {"announced with none, %": 100 * np.mean(announced)}
+
+
+def step_cost(content: bytes, people: int) -> Row:
+    """Processor time of a step whose other fields are all read, without and with the forecast."""
+    (track,) = perform_in_turn(["wave", "reach out", "point"] * 3).tracks
+    frames = [
+        {str(person): joints + np.float32(2 * person) for person in range(people)}
+        for joints in track.joints[: 100 if people > 8 else None]
+    ]
+    names = [each.name for each in fields(Prediction) if each.name != "forecast"]
+    model = read_model(SHIPPED)
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder) / "model", model.manifest, model.files | {FORECAST: content})
+        anticipator = Anticipator.load(Path(folder) / "model")
+
+    def microseconds(read: list[str]) -> float:
+        anticipator.reset()
+        start = time.process_time()
+        for stamp, poses in zip(track.stamps.tolist(), frames, strict=False):
+            for prediction in anticipator.step(stamp, poses).predictions.values():
+                for name in read:
+                    getattr(prediction, name)
+        return 1e6 * (time.process_time() - start) / len(frames)
+
+    runs = [(microseconds(names), microseconds([*names, "forecast"])) for _ in range(3)]
+    without, whole = np.min(runs, 0)
+    return {"without, µs": without, "with, µs": whole, "more, %": 100 * (whole / without - 1)}
 
 
 def left_out(name: str) -> list[Clip]:
@@ -131,7 +179,8 @@ def left_out(name: str) -> list[Clip]:
 
 
 def main(*files: str) -> None:
-    forecasters = [Forecaster(Path(file).read_bytes()) for file in files or [SHIPPED / FORECAST]]
+    contents = [Path(file).read_bytes() for file in files or [SHIPPED / FORECAST]]
+    forecasters = list(map(Forecaster, contents))
     streams = [track for clip in clips_of("msrc12") for track in clip.tracks]
     offers = [c for c in left_out("sbu") if c.labels[0].action in ("hand over", "shake hands")]
     reaching = {"dynamic_handover": left_out("dynamic_handover"), "sbu": offers}
@@ -140,6 +189,7 @@ def main(*files: str) -> None:
         "The end of a reach": [
             {name: reaches(each, clips) for name, clips in reaching.items()} for each in forecasters
         ],
+        "Cost": [{f"{people} in view": step_cost(contents[0], people) for people in (1, 4, 64)}],
     }.items():
         rows = {name: summarise([run[name] for run in runs]) for name in runs[0]}
         print(f"{title}\n\n{format_table(rows)}\n")

@@ -1,5 +1,6 @@
 """Trains the network of `stream.forecast`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -29,7 +30,7 @@ SHARES = {
     "kard": 7,
     "nw_ucla": 3,
     "utkinect": 3,
-    "sbu": 5,
+    "sbu": 9,
     "precog": 2,
     "smartfall": 5,
     "reactidle": 1,
@@ -39,9 +40,12 @@ SHARES = {
 }
 COVERAGE = 0.9  # of the radii
 _WIDTHS = (192, 192, 128)
-_STEPS, _BATCH, _LEARNING_RATE = 3000, 1024, 0.004
+_STEPS, _BATCH, _LEARNING_RATE = 3000, 1024, 0.006
 _GENERATED_TRACKS = 4000
-_CALIBRATING = 12  # one clip in this many sets the radii, and is not trained on
+# Radii must hold for movements that are new, so they are set on whole actions left out of these.
+_VARIED, _CALIBRATING = ("kinder_gator", "utd_mhad", "kard", "cmu", GENERATED), 14  # one action in
+_REACH_WEIGHT = 4  # a frame of a reach is drawn this much more often, as they are rare
+_BACKWARDS = 0.1  # of tracks, for movements that no set has
 _AHEAD = np.array(net.HORIZONS) * net.RATE  # frames
 _LEGS, _LOWER_BODY = (
     [index for index, joint in enumerate(BODY15.joints) if joint.endswith(parts)]
@@ -62,10 +66,13 @@ def train_forecast(
 ) -> bytes:
     """The content of a model folder's forecast file. `shares` names the sets to learn from."""
     rng = np.random.default_rng(seed)
-    tracks = {name: list(_tracks(name, data_root, rng)) for name in shares}
-    held_out = {name: each[::_CALIBRATING] for name, each in tracks.items()}
-    for each in tracks.values():
-        del each[::_CALIBRATING]
+    tracks, held_out = defaultdict(list), defaultdict(list)
+    for name in shares:
+        labelled = list(_tracks(name, data_root, rng))
+        actions = sorted({action for action, _ in labelled}) if name in _VARIED else []
+        calibrating = set(actions[1 + seed % 8 :: _CALIBRATING])
+        for action, track in labelled:
+            (held_out if action in calibrating else tracks)[name].append(track)
     motion = _Motion(tracks, shares, rng)
 
     spread = motion.draw(4 * _BATCH).inputs.std(0).clamp(min=0.02)
@@ -73,7 +80,13 @@ def train_forecast(
         torch.manual_seed(seed)
         layers = [nn.Linear(*sizes) for sizes in pairwise((net.INPUTS, *_WIDTHS, net.OUTPUTS))]
     network = nn.Sequential(*(part for layer in layers for part in (layer, nn.ReLU())))[:-1]
-    optimizer = SOAP(network.parameters(), _LEARNING_RATE, (0.9, 0.97), precondition_frequency=40)
+    optimizer = SOAP(
+        network.parameters(),
+        _LEARNING_RATE,
+        (0.9, 0.97),
+        weight_decay=0.2,
+        precondition_frequency=40,
+    )
     for step in range(steps):
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min((step + 1) / 50, 1 - step / steps)
         batch = motion.draw(_BATCH)
@@ -94,14 +107,17 @@ def train_forecast(
     return safetensors.numpy.save(tensors)
 
 
-def _tracks(name: str, data_root: Path, rng: np.random.Generator) -> Iterator[Track]:
+def _tracks(name: str, data_root: Path, rng: np.random.Generator) -> Iterator[tuple[str, Track]]:
+    """Each with the name of its action."""
     if name != GENERATED:
-        clips = (clip for clip in load_set(name, data_root) if not is_for_testing(name, clip))
-        yield from (track for clip in clips for track in clip.tracks if np.ptp(track.stamps) > 1)
+        for clip in load_set(name, data_root):
+            if not is_for_testing(name, clip):
+                action = clip.labels[0].action if clip.labels else ""
+                yield from ((action, track) for track in clip.tracks if np.ptp(track.stamps) > 1)
         return
     lexicon = load_lexicon()
     for number in rng.integers(len(lexicon), size=_GENERATED_TRACKS):
-        yield scenes.perform(lexicon[number], rng).track
+        yield lexicon[number].names[0], scenes.perform(lexicon[number], rng).track
 
 
 class _Batch(NamedTuple):
@@ -127,7 +143,6 @@ class _Motion:
             weights.append(interest * shares[name] / interest.sum())
             pieces += own
         self._joints = np.concatenate(pieces)
-        self._cumulative = np.concatenate(weights).cumsum()
         lengths = np.array([len(joints) for joints in pieces])
         starts = lengths.cumsum() - lengths
         self._first, self._last = starts.repeat(lengths), (starts + lengths - 1).repeat(lengths)
@@ -136,15 +151,20 @@ class _Motion:
             for reach in reaches_in(Track(np.arange(len(joints)) / net.RATE, joints)):
                 frames = slice(start + reach.first + 1, start + reach.last)
                 self._reach_end[frames, reach.side] = start + reach.last
+        is_reaching = (self._reach_end >= 0).any(1)
+        self._cumulative = np.cumsum(
+            np.concatenate(weights) * np.where(is_reaching, _REACH_WEIGHT, 1)
+        )
         self._noise = rng.standard_normal((8192, len(net.LAGS), 15, 3), np.float32)
         # Half of it lasts from frame to frame, and one camera's guess at distance wanders.
         self._noise += 0.6 * self._noise[::-1].cumsum(1)
         self._noise[::2] += self._noise[1::2, :, :1] * np.array([1, 1, 0.3], np.float32)
 
     def _resampled(self, track: Track, mirrored: bool) -> np.ndarray:
-        pace, size = np.exp(self._rng.normal(0, (0.15, 0.06))).tolist()
+        pace, size = np.exp(self._rng.normal(0, (0.2, 0.06))).tolist()
         times = np.arange(track.stamps[0], track.stamps[-1], pace / net.RATE)
         joints = interpolate(track.stamps, track.joints, times) * size
+        joints = joints[::-1] if self._rng.random() < _BACKWARDS else joints
         return mirror(joints) if mirrored else joints
 
     def draw(self, count: int) -> _Batch:
@@ -198,13 +218,13 @@ def _loss(outputs: Tensor, batch: _Batch) -> Tensor:
     radii = excess * (COVERAGE - (excess < 0).float())  # least at that quantile
     is_reaching = batch.seconds_left.isfinite()
     timing = (outputs[:, net.REACH_LOG_SECONDS] - batch.seconds_left.log())[is_reaching].abs()
-    # Reaches are rare: weighted up, one is announced once it is a third likely.
+    # A reach that is announced late is of no use, so a miss costs more than a false one.
     reaching = nn.functional.binary_cross_entropy_with_logits(
         outputs[:, net.REACH_LOGITS], is_reaching.float(), pos_weight=torch.tensor(2.0)
     )
     return (
         misses.nanmean()
-        + 0.25 * reach_misses.nanmean()
+        + 0.6 * reach_misses.nanmean()
         + 0.1 * radii.mean()
         + 0.1 * reaching
         + 0.01 * timing.mean()
