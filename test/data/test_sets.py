@@ -39,7 +39,17 @@ def poses_of(clips, action=None):
 
 
 def test_every_set_is_pinned_here():
-    assert set(SETS) == {*EXPECTED, *DAILY_AND_FILMED, "jhmdb"}
+    assert set(SETS) == {*EXPECTED, *DAILY_AND_FILMED, "dynamic_handover", "jhmdb"}
+
+
+def test_a_hand_over_has_two_people_whose_wrists_meet(shared_data):
+    clips = {clip.name: clip for clip in loaded("dynamic_handover", shared_data)}
+    assert len(clips) == 2 * len({clip.subject for clip in clips.values()}) == 2000
+    giver, receiver = clips["normal_1_giver"], clips["normal_1_receiver"]
+    assert [clip.labels[0].action for clip in (giver, receiver)] == ["hand over", "take"]
+    wrists = [joint(clip.tracks[0].joints, "right_wrist") for clip in (giver, receiver)]
+    gap = np.linalg.norm(np.subtract(*wrists), axis=1)
+    assert gap[0] > 1 > 0.4 > np.interp(giver.labels[0].end, giver.tracks[0].stamps, gap)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
