@@ -258,7 +258,9 @@ def train_folds(folder: Path, folds: Sequence[int]) -> None:
 
     recipe = read_recipe(RECIPE)
     for fold in folds:
-        sets = [s.model_copy(update={"without": FOLDS[fold][s.name]}) for s in recipe.more_sets]
+        sets = [
+            s.model_copy(update={"without": FOLDS[fold].get(s.name, [])}) for s in recipe.more_sets
+        ]
         train(recipe.model_copy(update={"more_sets": sets, "output": folder / str(fold)}))
 
 

@@ -15,6 +15,7 @@ more_sets:
     looks: [as filmed, mirrored, smaller, cropped and dimmed]
     share: 5
     domain: camera
+  - {name: dynamic_handover, labelling: partial, share: 2.5}
 generated:
   drills: 1000
   twins: [squat, crouch, sit down, pick up from the floor, lie down, get into bed]
