@@ -127,7 +127,7 @@ circle a finger: "twirl a finger; signal turn around | one index finger points u
 fall: "fall down; fall over; fall to the ground | the whole body drops suddenly and ends up lying down"
 get up from the floor: "get up off the ground; stand up from lying | from lying, the person sits up, gets the feet under the body and stands"
 lie down: "lay down; lying down | the person lowers the body slowly until it is horizontal"
-take: "take an object; receive something; reach out; reach out | one hand reaches forward, closes on something and comes back"
+take: "take an object; receive something; reach out | one hand reaches forward, closes on something and comes back"
 drink water: "drink; take a sip | one hand comes up to the mouth and stays there"
 pick something up: "pick up from the floor; pick up | the person bends down, reaches to the floor with a hand and straightens up"
 put on and take off jacket: "put on a jacket; take off a jacket | the arms reach behind and out in turn, and the hands come to the chest"
