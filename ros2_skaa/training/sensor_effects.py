@@ -85,6 +85,8 @@ class SensorEffects(nn.Module):
         level = self._settings.noise * like.new_empty(count, 1, 1).normal_().mul(0.8).exp().clamp(
             max=5
         )
+        is_rough = like.new_empty(count, 1, 1).uniform_() < self._settings.rough
+        level = torch.where(is_rough, torch.empty_like(level).uniform_(0.015, 0.055), level)
         spread = level * self.noisiness.expand(count, frames, -1)
         is_glitch = torch.rand_like(spread) < 0.004
         noise = torch.randn_like(like) * (spread * (1 + 12 * is_glitch))[..., None]
