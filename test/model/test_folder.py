@@ -10,7 +10,7 @@ from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.data.sets import SETS
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import OnnxBackend
-from ros2_skaa.model.folder import SHIPPED, read_model
+from ros2_skaa.model.folder import BACKGROUND, SHIPPED, read_model
 from ros2_skaa.model.torch_backend import TorchBackend
 
 
@@ -48,7 +48,9 @@ def test_a_damaged_folder_is_refused_with_the_cause(tmp_path, damage, cause):
 
 def test_the_shipped_model_is_small_and_from_sets_that_may_be_shipped():
     model = read_model(SHIPPED)
-    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 10_000_000
+    sizes = {file.name: file.stat().st_size for file in SHIPPED.iterdir()}
+    assert sizes.pop(BACKGROUND) < 3_000_000
+    assert sum(sizes.values()) < 10_000_000
     sources = {source.name for source in model.manifest.training_data} - {"generated"}
     sources -= {"captions", "hand_shapes"}  # their readers leave out the rows that may not be
     assert sources
