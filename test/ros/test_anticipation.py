@@ -3,13 +3,16 @@
 import json
 import shutil
 import time
+from contextlib import nullcontext
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scripted import RELEASED
 from streams import act
 
+from ros2_skaa.errors import InputError
 from ros2_skaa.formats import messages
 from ros2_skaa.model.folder import BACKGROUND, digest
 from ros2_skaa.skeleton.recording import Frame
@@ -185,6 +188,18 @@ def test_two_publishers_may_share_the_topic_but_not_an_id(robot, anticipation, e
         lambda: take_turns(next(upcoming), "7"),
     )
     assert node.status().level == ERROR
+
+
+@pytest.mark.parametrize(("publishers", "apart"), [(2, 2.0), (1, 2.0), (2, 0.0)])
+def test_without_sequence_numbers_rivals_show_by_their_jumps(workspace, frames, publishers, apart):
+    from ros2_skaa.ros.receiving import _Publishers
+
+    senders = _Publishers(SimpleNamespace(count_publishers=lambda _: publishers), "/skeletons")
+    are_rivals = publishers > 1 and apart
+    with pytest.raises(InputError, match="two publishers") if are_rivals else nullcontext():
+        for turn, frame in enumerate(frames[:10]):
+            assert senders.count_in(None) == 0
+            senders.check(Frame(frame.stamp, {"7": frame.people["7"] + turn % 2 * apart}))
 
 
 def test_frames_lost_from_the_queue_are_counted(robot, anticipation, eager, frames):
