@@ -1,5 +1,6 @@
 """The entry point of `skaa`. Commands import what is slow to load only when they run."""
 
+import logging
 import os
 import signal
 import sys
@@ -72,6 +73,7 @@ def skaa() -> None:
 
 def main() -> None:
     sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 (it may have been closed)
+    logging.basicConfig(format="skaa: %(message)s")
     # Ending by an exception, as on Ctrl-C, lets every draft be removed.
     stops = (signal.SIGTERM, signal.SIGHUP)
     caught = [stop for stop in stops if signal.getsignal(stop) is signal.SIG_DFL]  # not under nohup

@@ -1,7 +1,7 @@
 """Ordinary inputs that once gave wrong results, beside the data sets where they are to hand.
 
 They are cut from UT-Kinect and GMDCSA24, so they are not in the repository. The model is the
-released one, whose opinion of the clean files is known.
+released one, whose opinion of the clean files is known, except in the test that says otherwise.
 """
 
 import json
@@ -9,6 +9,8 @@ import re
 
 import pytest
 from repository import REPOSITORY
+
+from ros2_skaa.model.folder import SHIPPED
 
 MODEL = REPOSITORY / "test" / "fixtures" / "v1" / "model"
 SIT, WAVE = ["sit down", "stand up", "pick up from the floor"], ["wave", "clap"]
@@ -23,8 +25,8 @@ def predict(skaa, shared_data, monkeypatch):
         pytest.skip(f"no cases at {cases}")
     monkeypatch.chdir(cases)
 
-    def run(arguments):
-        status, output = skaa("predict", *arguments.split(), "--json", "--model", MODEL)
+    def run(arguments, model=MODEL):
+        status, output = skaa("predict", *arguments.split(), "--json", "--model", model)
         return status, list(map(json.loads, output.out.splitlines())), output.err
 
     return run
@@ -118,7 +120,6 @@ def test_refusals(predict, arguments, cause):
         ("clean_fall.csv --actions actions_true.yaml", ["fall"], "fall"),
         ("clean_fall.csv --actions actions_german.yaml", ["fall"], "English"),
         ("video_damaged.mp4", FALL, r"damaged.*\d"),
-        ("video_dim.mp4", FALL, "dark"),
     ],
 )
 def test_the_right_events_or_a_cause_and_no_wrong_one(predict, arguments, actions, cause):
@@ -132,3 +133,17 @@ def test_a_mirrored_video_gives_the_clean_sides(predict):
     hands = [p["hand"] for step in steps for p in step["predictions"].values() if p["hand"]]
     assert started(steps) == FALL
     assert sum(hand["side"] == "left" for hand in hands) > 0.9 * len(hands)
+
+
+@pytest.mark.parametrize(
+    ("name", "actions"),
+    [
+        ("clean_sit.csv", SIT),
+        ("clean_wave.csv", WAVE),
+        ("clean_fall.csv", FALL),
+        ("video_dim.mp4", FALL),
+    ],
+)
+def test_the_shipped_model(predict, name, actions):
+    """Only a model that has seen a camera's skeletons finds the fall in the dim ones."""
+    assert started(predict(name, SHIPPED)[1]) == actions

@@ -12,6 +12,8 @@ STORED_TYPES = {
     "PredictionArray": "RIHS01_68085bfcaaec9b39",
     "ActionEvent": "RIHS01_e6886d4e04356830",
     "ActionList": "RIHS01_459335c049c6b955",
+    "Scene": "RIHS01_2afccee1830a680a",
+    "PersonArray": "RIHS01_679f20f02f672c19",
 }
 
 
