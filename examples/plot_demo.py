@@ -16,9 +16,9 @@ from ros2_skaa.skeleton.layouts import BODY, BODY15_HANDS
 from ros2_skaa.stream.results import Prediction
 
 COLOURS = {"wave": "#1f6feb", "point": "#c2570c", "thumbs up": "#1a7f37", "signal stop": "#8250df"}
-SEED = 0
-VIEW = np.array([(0.5, 0.87, 0), (0, 0, 1)]).T  # from the front, and a little from the side
-POSES_HEIGHT, RAY_LENGTH = 1.25, 0.75  # metres shown above the hips, and of the ray
+SEED = 2
+VIEW = np.array([(-0.64, 0.77, 0), (0, 0, 1)]).T  # from the front, and a little from the side
+POSES_HEIGHT, RAY_LENGTH = 1.1, 0.75  # metres shown above the hips, and of the ray
 METRE = 3.0  # in seconds of the time axis
 
 

@@ -66,7 +66,8 @@ def train_forecast(
 ) -> bytes:
     """The content of a model folder's forecast file. `shares` names the sets to learn from."""
     rng = np.random.default_rng(seed)
-    tracks, held_out = defaultdict(list), defaultdict(list)
+    tracks: dict[str, list[Track]] = defaultdict(list)
+    held_out: dict[str, list[Track]] = defaultdict(list)
     for name in shares:
         labelled = list(_tracks(name, data_root, rng))
         actions = sorted({action for action, _ in labelled}) if name in _VARIED else []
@@ -177,8 +178,8 @@ class _Motion:
         level = (0.003 * rng.lognormal(0, 0.9, (count, 1, 1, 1))).clip(max=0.025).astype("f")
         poses += level * self._noise[rng.integers(len(self._noise), size=count)]
         hidden = rng.random(count)
-        poses[np.ix_(hidden < 0.2, range(len(net.LAGS)), _LEGS)] = np.nan
-        poses[np.ix_(hidden < 0.08, range(len(net.LAGS)), _LOWER_BODY)] = np.nan
+        poses[np.argwhere(hidden < 0.2), :, _LEGS] = np.nan
+        poses[np.argwhere(hidden < 0.08), :, _LOWER_BODY] = np.nan
         flickering = np.flatnonzero(hidden > 0.93)
         is_lost = (rng.random((len(flickering), len(net.LAGS), 15)) < 0.15) & _LOSABLE
         poses[flickering] = np.where(is_lost[..., None], np.nan, poses[flickering])

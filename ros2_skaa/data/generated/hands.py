@@ -109,7 +109,7 @@ def _oscillate(timeline: Timeline, cue: Cue, rng: np.random.Generator) -> None:
     assert cue.look is not None
     first, size, lag = cue.side * _COUNT, rng.uniform(0.5, 1.3), rng.uniform(0, 0.12)
     sideways = ch.LEFTWARD[cue.side]
-    swings = {
+    swings: dict[str, list[tuple[int, float, float]]] = {
         "flap": [(_FLEX, -32, 0.0)],
         "wag": [(_DEVIATION, 22 * sideways, 0.0)],
         "twirl": [(_FLEX, 20, 0.0), (_DEVIATION, 18 * sideways, 0.25)],
