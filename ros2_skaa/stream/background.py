@@ -87,6 +87,12 @@ class Background:
         peaks = [np.maximum.reduceat(values_of(part), at) for part, at in self.pieces(width)]
         return np.where(own[self.kinds], -np.inf, np.concatenate(peaks))
 
+    def shares(self, flags: np.ndarray) -> np.ndarray:
+        """[S, K] -> [kinds, K]: the share of each named kind's stretches that are flagged."""
+        members = (self.kinds == np.arange(len(self.labels))[:, None]).astype(np.float32)
+        members[[not label for label in self.labels]] = 0
+        return members @ flags.astype(np.float32) / np.maximum(members.sum(1, keepdims=True), 1)
+
     def named(self, names: Sequence[str]) -> np.ndarray:
         """[kinds, K]: whether each plain name is one of the kind's, or a part of its first."""
         columns = {name: column for column, name in enumerate(names)}

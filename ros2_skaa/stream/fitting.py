@@ -19,6 +19,7 @@ from ros2_skaa.stream import teaching
 from ros2_skaa.stream.action_list import ActionList, Listed
 from ros2_skaa.stream.background import Background, Readings, sigmoid, unit
 from ros2_skaa.stream.examples import Shown
+from ros2_skaa.stream.results import Action
 from ros2_skaa.stream.teaching import AS_SHOWN, MIRRORED, Sample, Study, joined
 from ros2_skaa.stream.thresholds import RULES, Kind, biases_from, thresholds_from
 
@@ -26,6 +27,8 @@ _RIVALS = 6  # of the other taught actions, the closest are fitted against
 _SIDED = re.compile(r"\b(left|right|(counter|anti)?clockwise)\b")
 _MIRROR_LEAD = 0.04  # in cosine, by which a mirror image must be closer to another action
 _SYMMETRIC = 0.98  # the cosine with its own mirror image, from which an action has no side
+_HAND_SHAPE = re.compile(r"\b(palm|fist|finger|thumb)s?\b")
+_MOSTLY = 0.4  # of a kind's stretches: a hand shape that they show is true of the kind
 _CALLED = 0.0  # the logit of a name on the examples, from which they are what it names
 _FAINT = -3.0  # log-odds that a name must reach on its examples, to count as meaning them
 _WELL_UNDER = 0.4  # of the threshold: where a counter-example is pushed down to
@@ -131,9 +134,12 @@ class Fit:
                 return words.log_odds_on(readings) + np.minimum(readings.acting, 0)[:, None]
 
             peaks = background.peaks(while_acting, len(words.vectors), own[:, new])
-            for place, bias in zip(
-                new, biases_from(peaks, "described", background.minutes), strict=True
-            ):
+            # No label says that a punch is "a fist". For other words this lets look-alikes through.
+            of_hands = [_says(action, _HAND_SHAPE) for action in words.actions]
+            own[:, new] |= (background.shares(peaks > 0) >= _MOSTLY) & of_hands
+            peaks[own[:, new][background.kinds]] = -np.inf
+            biases = biases_from(peaks, "described", background.minutes)
+            for place, bias in zip(new, biases.tolist(), strict=True):
                 biased[numbers[place]] = replace(worded[numbers[place]], bias=bias)
         for number, kinds in zip(numbers, own.T, strict=True):
             if self._is_only_a_label(number, biased[number]):
@@ -274,7 +280,7 @@ class Fit:
         action = self._worded[number].action
         if said is not None:
             return said
-        if _SIDED.search(plain(" ".join((action.name, *action.descriptions)))):
+        if _says(action, _SIDED):
             return True
         shown, mirrored = self._sides[number]
         return any(
@@ -282,6 +288,10 @@ class Fit:
             > max(shown @ other, mirrored @ shown, RULES["taught"].own_from)
             for other, _ in (self._sides[n] for n in self._taught if n != number)
         )
+
+
+def _says(action: Action, words: re.Pattern[str]) -> bool:
+    return bool(words.search(plain(" ".join((action.name, *action.descriptions)))))
 
 
 def _odds(words: ActionList, readings: Readings) -> np.ndarray:

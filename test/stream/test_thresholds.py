@@ -85,3 +85,9 @@ def test_conditions_count_as_the_weakest_and_other_words_for_one_thing_as_their_
     scale = model().manifest.calibration.action_scale
     weakest = scale * readings.logits(both.vectors[1:]).min(axis=1) + both.bias
     assert (actions.log_odds_on(readings)[:, 0] <= weakest + 1e-3).all()
+
+
+def test_a_kinds_share_counts_only_its_own_stretches_and_idle_has_none():
+    background = Background(None, np.arange(5), np.array([0, 1, 1, 2, 1]), [(), ("a",), ("b",)])
+    flags = np.array([[1, 1, 0, 0, 1], [1, 0, 0, 1, 0]], bool).T
+    np.testing.assert_allclose(background.shares(flags), [[0, 0], [2 / 3, 0], [0, 1]])
