@@ -84,8 +84,8 @@ class AnticipationNode(ManagedNode):
         )
         # Deep enough for all of everyone's events to be closed and others started, in one frame.
         self._events = self.create_publisher(ActionEvent, "events", 4 * MOST_PEOPLE)
-        self._people = self.create_publisher(PersonArray, "people", LATCHED)
-        self._poses = self.create_publisher(PoseArray, "poses", 1)
+        self._people = self.create_publisher(PersonArray, self._unless_input("people"), LATCHED)
+        self._poses = self.create_publisher(PoseArray, self._unless_input("poses"), 1)
         self._targets = self.create_publisher(PointStamped, "pointing_target", 10)
         self._markers = self.create_publisher(MarkerArray, "markers", 1)
         self._action_services = ActionServices(self, self._anticipator, settings.actions)
@@ -115,6 +115,14 @@ class AnticipationNode(ManagedNode):
     def destroy_node(self) -> None:
         self._action_services.close()
         super().destroy_node()
+
+    def _unless_input(self, topic: str) -> str:
+        """A source may well call its skeletons `people` or `poses`, and a topic has one type."""
+        if self.resolve_topic_name(topic) != self.resolve_topic_name("skeletons"):
+            return topic
+        private = self.resolve_topic_name(f"~/{topic}")
+        self.get_logger().warning(f"`{topic}` is the input, so that output is on {private}")
+        return private
 
     def _sign_off(self) -> None:
         self._go_stale(_INACTIVE)

@@ -46,5 +46,6 @@ def test_topics_services_and_the_name_can_be_remapped(robot, eager, frames, tmp_
     robot.start("player", None, ["skeletons:=people"], input=recording, loop=True)
     robot.wait_until(lambda: events)
     assert robot.call(SetActions, "choose", actions=[]).success
+    assert robot.node.count_publishers("guess/people")
     assert ("guess", robot.namespace) in robot.node.get_node_names_and_namespaces()
     assert not robot.node.count_publishers("events") + robot.node.count_subscribers("skeletons")
