@@ -125,7 +125,7 @@ class _Part:
     def packed(self) -> dict[str, Any]:
         count = self.rows.stop - self.rows.start
         joints = np.frombuffer(self.joints, np.float32).reshape(-1, count, 3)
-        seen = (np.abs(joints) < 1e8).all(axis=2, keepdims=True)
+        seen = np.abs(joints).max(axis=2, keepdims=True) < 1e8
         centres = np.where(seen, joints, 0).sum(axis=1)
         centres /= np.maximum(seen.sum(axis=1, dtype=np.float32), 1)
         pixels = np.frombuffer(self._pixels, np.float32).reshape(-1, count, 2)
