@@ -205,7 +205,7 @@ def taught(anticipator: Anticipator, design: bool) -> Rows:
             people = rng.permutation(sorted({person for person, _, _ in actions}))
             teachers = set(people[: (len(people) + 1) // 2])
             shuffled = [actions[index] for index in rng.permutation(len(actions))]
-            shown = defaultdict(list)
+            shown: dict[str, list[Track]] = defaultdict(list)
             for person, track, label in shuffled:
                 if person in teachers and len(shown[unknown_as(label.action)]) < 3:
                     shown[unknown_as(label.action)].append(track.between(label.start, label.end))

@@ -16,7 +16,7 @@ LABELS = (Label(110, 112, "wave"), Label(120, 122, ODD), Label(130, 132, "wave")
 BURSTS = [(110.5, "wave", 0.92), (120.5, "wave", 0.82), (130.5, "wave", 0.62), (150, ODD, 0.72)]
 
 
-def verdict(budget):
+def verdict(budget, labels=LABELS, allowance=0.3):
     stamps, predictions = 100 + np.arange(601) / 10, []
     for stamp in stamps:
         scores = {"wave": 0.0, ODD: 0.0} | {n: p for at, n, p in BURSTS if at <= stamp < at + 1}
@@ -26,8 +26,15 @@ def verdict(budget):
             Prediction(label, confidence, None, scores, idle, 0, (0, 0, 0), 1, 0, None)
         )
     actions = tuple(Action(name, (), "trained", 0.7) for name in ("wave", ODD))
-    trace = Trace(actions, stamps, predictions, [], LABELS, 60.0).at_threshold(0.7)
-    return judge([Take(Path("a.mcap"), "7", None, LABELS, 100.0)], [trace], 0.7, budget)
+    trace = Trace(actions, stamps, predictions, [], labels, 60.0).at_threshold(0.7)
+    return judge([Take(Path("a.mcap"), "7", None, labels, 100.0)], [trace], 0.7, budget, allowance)
+
+
+@pytest.mark.parametrize(("allowance", "hits"), [(0.3, 0), (1.5, 1)])
+def test_the_allowance_holds_for_every_figure(allowance, hits):
+    found = verdict(1, (Label(111.5, 113, "wave"),), allowance)
+    assert found.counts["wave"]["hits"] == found.events["recall"] == hits
+    assert found.curve[0.9]["recall"] == hits
 
 
 def test_mistakes_are_counted_placed_and_ranked():
