@@ -309,7 +309,7 @@ def test_an_event_can_be_disowned_after_its_person_has_left(robot, anticipation,
     manifest["files"][BACKGROUND] = digest(background)
     (folder / "manifest.json").write_text(json.dumps(manifest))
     (folder / BACKGROUND).write_bytes(background)
-    (tmp_path / "actions.yaml").write_text("[sit down, wave]")
+    (tmp_path / "actions.yaml").write_text("sit down:\nwave: {threshold: 0.6}")
     node = anticipation(model=folder, actions=tmp_path / "actions.yaml")
     assert "has had no event" in disown().message
     assert events_of("signal for help") == ["wave"]
