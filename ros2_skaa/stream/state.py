@@ -38,12 +38,13 @@ _ON_TIME = 1e-4  # of a tick, for the rounding in a Unix time
 # Chances. An answer is given once it is sure, and stays for as long as it holds.
 _SURE, _SURE_WITHOUT_LEGS, _HOLDS = 0.65, 0.85, 0.3
 _AFOOT, _AFOOT_WITHOUT_LEGS = 0.4, 0.55  # what is above these adds up, tick by tick,
-_ENOUGH_STEPS = 1.2  # and at this sum a gait starts
-_FELL, _FELL_OUT_OF_SIGHT = 0.5, 0.7
+_ENOUGH_STEPS, _ENOUGH_FOR_A_NEWCOMER = 1.2, 0.2  # and at this sum a gait starts
+_FELL, _FELL_OUT_OF_SIGHT = 0.5, 0.8
 _CHANGE_OF_GAIT = 2.0  # the odds at which walking and running replace each other
 _NEWS = 0.5  # the share of a tick's chances in their running average
 
 _ALARM_TICKS, _ALL_CLEAR_TICKS = 3, 5
+_NEWCOMER_TICKS = range(5, 18)  # in fewer, noise can pass for a step
 _DOWN_TICKS = 30  # for which someone counts as fallen, after they last fell or lay
 _SPEED_TICKS, _FLOOR_TICKS = 4, 15  # the lengths of running averages
 
@@ -88,6 +89,7 @@ class _Footing(NamedTuple):
 class _Person:
     time: float  # of the last frame that had them, in ticks
     pose: np.ndarray  # in that frame
+    first_tick: int
     due: int  # the next tick
     memory: np.ndarray  # the reader's
     chances: np.ndarray
@@ -140,7 +142,7 @@ class States:
     def _newcomer(self, time: float, pose: np.ndarray) -> _Person:
         chances = np.zeros(sum(QUESTIONS), np.float32)
         due = math.ceil(time - _ON_TIME)
-        return _Person(time, pose, due, self._reader.blank_memory, chances, _UNSEEN)
+        return _Person(time, pose, due, due, self._reader.blank_memory, chances, _UNSEEN)
 
     def _tick(
         self, people: list[_Person], poses: np.ndarray, time: float, measured: float | None
@@ -198,7 +200,10 @@ def _posture(chances: list[float], held: Posture, has_legs: bool) -> Posture:
 def _locomotion(
     person: _Person, still: float, walking: float, running: float, has_legs: bool
 ) -> Locomotion:
-    """A gait starts once its evidence has added up, which one step or a kick seldom gives."""
+    """A gait starts once its evidence has added up, which one step or a kick seldom gives.
+
+    Less is asked of a newcomer, since most people come into view walking.
+    """
     held, afoot = person.state.locomotion, walking + running
     if held in _GAIT_ACTIONS:
         if afoot > _HOLDS:
@@ -207,7 +212,9 @@ def _locomotion(
         person.steps_seen = 0.0
     excess = afoot - (_AFOOT if has_legs else _AFOOT_WITHOUT_LEGS)
     person.steps_seen = max(person.steps_seen + excess, 0.0)
-    if person.steps_seen > _ENOUGH_STEPS:
+    age = person.due - person.first_tick
+    enough = _ENOUGH_FOR_A_NEWCOMER if age in _NEWCOMER_TICKS else _ENOUGH_STEPS
+    if person.steps_seen > enough and age >= _NEWCOMER_TICKS.start:
         return "running" if running > walking else "walking"
     if held == "still" and person.steps_seen:
         return held
