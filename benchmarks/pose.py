@@ -152,12 +152,11 @@ def hands(options: argparse.Namespace) -> Iterator[Row]:
 
 def slowest(options: argparse.Namespace) -> Iterator[Row]:
     if options.earlier:
-        ours, earlier = (
-            _timed("skaa", _at_home()),
-            _timed("skaa", _at_home(), checkout=options.earlier),
-        )
-        yield _row("One person, all defaults; the earlier checkout", ours, earlier)
-        yield _row("Its slowest 1% of frames", ours, earlier, lambda ms: np.percentile(ms, 99))
+        earlier = _timed("skaa", _at_home(), checkout=options.earlier)
+        for what, settings in (("with hands", {}), ("body only", {"hands": False})):
+            ours = _timed("skaa", _at_home(), **settings)
+            yield _row(f"One person at home, {what}; the earlier checkout", ours, earlier)
+            yield _row("Its slowest 1% of frames", ours, earlier, lambda ms: np.percentile(ms, 99))
 
 
 def four(options: argparse.Namespace) -> Iterator[Row]:
