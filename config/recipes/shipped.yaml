@@ -18,10 +18,12 @@ more_sets:
   - {name: dynamic_handover, labelling: partial, share: 2.5}
 generated:
   drills: 1000
-  twins: [squat, crouch, sit down, pick up from the floor, lie down]
-  drills_share: 44
+  twins: [squat, crouch, sit down, pick up from the floor, lie down, jump]
+  drills_share: 46
 # Noise hides the small repeated movements that tell a wave or a push from a held hand, so
 # most windows get little and a few get much.
-augmentation: {noise: 0.006, rough: 0.1, drift: 0.005, hand_noise: 0.8}
+augmentation: {noise: 0.006, rough: 0.1, slow: 0.1, drift: 0.005, hand_noise: 0.8}
+# A stream is idle far more often than a batch is.
+calibration: {acting_bias: -0.4}
 losses: {listed: 3.0}
 loop: {steps: 1000, learning_rate: 0.004, warmup_steps: 50, validate_every: 1000}

@@ -18,6 +18,7 @@ Batch = dict[str, Tensor]
 WINDOWS_PER_EPISODE = 2  # they share their texts, which halves the text side's work
 _FRESH = 0.15  # the share of windows of a person who has only just been seen
 _LATE = 0.4  # the share of those who are first seen in the middle of a signal, or of no action
+_SLOW_PERIODS = (0.11, 0.22)  # seconds
 _CAPTIONS = 112
 _UNPERFORMED = 16
 _PARAPHRASES = 64
@@ -94,6 +95,10 @@ class Batcher(Tables):
         is_fresh = dice.uniform(count) < _FRESH
         first_seen = torch.where(is_fresh, cut, -torch.inf).maximum(bank.origins[tracks])[:, None]
         windows = bank.poses(tracks, times.maximum(first_seen))
+        is_slow = dice.uniform(count) < self.augmentation.slow
+        windows[is_slow] = self._slowly_seen(
+            tracks[is_slow], times.maximum(first_seen)[is_slow], dice
+        )
         borrows = dice.uniform(count) < self.augmentation.borrowed_past
         borrows &= ~is_fresh & bank.can_borrow(tracks) & (times[:, 0] < first_seen[:, 0])
         if borrows.any():
@@ -113,6 +118,17 @@ class Batcher(Tables):
             hands[mirrored] = hands[mirrored].roll(hands.shape[2] // 2, 2) * self.flip
             batch["hands"] = hands
         return batch
+
+    def _slowly_seen(self, tracks: Tensor, times: Tensor, dice: Dice) -> Tensor:
+        """Interpolated between the frames of a slow camera, the last of which is now."""
+        shortest, longest = _SLOW_PERIODS
+        period = shortest + (longest - shortest) * dice.uniform(len(tracks), 1)
+        now, bank = times[:, -1:], self.corpus.bank
+        frames_back = (now - times) / period
+        later = now - frames_back.floor() * period
+        earlier = (later - period).maximum(times[:, :1])
+        share = ((later - times) / (later - earlier + 1e-9)).float()[..., None, None]
+        return bank.poses(tracks, later).lerp(bank.poses(tracks, earlier), share)
 
     def _action_texts(self, episodes: Tensor, mirrored: Tensor, dice: Dice) -> Batch:
         """Two texts for each episode, often the same one, as a user's descriptions are averaged."""

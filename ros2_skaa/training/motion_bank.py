@@ -116,7 +116,7 @@ class MotionBank(Tables):
         earlier, later = (joints.flatten(1).index_select(0, i).float() for i in (after - 1, after))
         blended = torch.addcmul(earlier, later - earlier, weight)
         nearer = joints.flatten(1).index_select(0, after - (weight[:, 0] < 0.51).long()).float()
-        return torch.where(blended.isnan(), nearer, blended).view(*times.shape, -1, 3)
+        return torch.where(blended.isnan(), nearer, blended).view(*times.shape, *joints.shape[1:])
 
 
 def _heading(poses: Tensor) -> Tensor:

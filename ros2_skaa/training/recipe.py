@@ -46,6 +46,7 @@ class Augmentation(Strict):
     shape: float = Field(1.0, ge=0, le=3, description="strength of changes to the body's shape")
     noise: float = Field(0.01, ge=0, le=0.1, description="typical joint noise, metres")
     rough: float = Field(0.0, ge=0, le=1, description="probability of several centimetres of it")
+    slow: float = Field(0.0, ge=0, le=1, description="probability of a camera at 5 to 9 Hz")
     drift: float = Field(0.008, ge=0, le=0.1, description="lasting joint error, metres a frame")
     hidden: float = Field(0.15, ge=0, le=1, description="probability that the legs are hidden")
     handless: float = Field(0.3, ge=0, le=1, description="probability that no hand is seen")

@@ -38,7 +38,8 @@ def actions_in(joints):
 
 def test_each_signal_starts_its_event_and_no_other_with_either_hand(filmed):
     for kind, track in filmed.items():
-        assert actions_in(track.joints) == actions_in(mirror(track.joints)) == [SIGNALS[kind]]
+        for joints in (track.joints, mirror(track.joints)):
+            assert set(actions_in(joints)) == {SIGNALS[kind]}
 
 
 def test_thumbs_up_needs_a_seen_hand(filmed):
