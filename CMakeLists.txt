@@ -12,6 +12,10 @@ file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg 
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 
+# scripts/demo compiles each target as one file, to save time. These two cannot be.
+set_target_properties(${PROJECT_NAME}__rosidl_generator_c
+  ${PROJECT_NAME}__rosidl_typesupport_introspection_cpp PROPERTIES UNITY_BUILD OFF)
+
 # rosidl exports numpy's include folder, which CMake refuses if a virtual environment in this
 # repository holds it. Only the build needs it.
 get_target_property(includes ${PROJECT_NAME}__rosidl_generator_py INTERFACE_INCLUDE_DIRECTORIES)

@@ -1,6 +1,6 @@
 """What a model folder says about itself."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -48,6 +48,8 @@ class Calibration(Strict):
 
 class Decision(Strict):
     threshold: float = Field(0.7, gt=0, lt=1, description="probability that starts an event")
+    # By name: the least threshold of actions that strangers' other gestures are taken for.
+    floors: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
     smoothing: float = Field(0.12, ge=0, le=5, description="time constant of the scores, seconds")
 
 

@@ -167,7 +167,11 @@ class Fit:
             for e in worded
         ]
         thresholds = thresholds_from(peaks, kinds, self.background.minutes)
-        return list(map(Listed.with_threshold, worded, thresholds))
+        floors = self.fitter.model.manifest.decision.floors.items()
+        return [
+            entry.with_threshold(max([level, *(low for name, low in floors if entry.means(name))]))
+            for entry, level in zip(worded, thresholds, strict=True)
+        ]
 
     def _line(
         self, number: int, studies: Sequence[Study], rivals: Sequence[int]

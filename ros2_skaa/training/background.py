@@ -60,7 +60,8 @@ def background_after_tuning(
     stretches = _chosen([own], _OWN_WINDOWS)
     theirs = _read(after, sampling, stretches, vector)
     rows = np.r_[_rows(old.readings) @ (np.eye(len(change)) + change), _rows(theirs.readings)]
-    readings = Readings(unit(rows[:, :-3]), *(rows[:, -3:-1].T * _LOGIT_SPREAD), now.scale)
+    unknown, acting = rows[:, -3:-1].T * _LOGIT_SPREAD
+    readings = Readings(unit(rows[:, :-3]), unknown, acting, now.scale)
     # As in teaching, what looks like a user's action is taken to be that action.
     alike = old.centres @ _read(before, sampling, stretches, vector).centres.T
     labels = [

@@ -24,11 +24,6 @@ class CosineHead(nn.Module):
         motion = self.motion(embedding)  # `normalize` would export as more, and slower, nodes
         return motion / motion.norm(dim=-1, keepdim=True).clamp(min=1e-12)
 
-    def linear_form(self, embedding: Tensor) -> Tensor:
-        """Rows whose product with a unit action vector, followed by a 1, is the logit."""
-        motion = self.log_scale.exp() * self.project(embedding)
-        return torch.cat([motion, -self.unknown(embedding)], dim=1)
-
     def forward(self, embedding: Tensor, vectors: Tensor) -> Tensor:
         # The mean of several descriptions' vectors is shorter than 1.
         scales = self.log_scale.exp() / (vectors * vectors).sum(-1).clamp(min=1e-24).sqrt()
