@@ -41,7 +41,8 @@ class _Lead:
     region: Region
     was_lost: bool
     detection: tuple[Region, float] | None = None
-    is_last_try: bool = False
+    tries: int = 1
+    last_pose: Pose | None = None
 
 
 class PoseFinder:
@@ -67,7 +68,8 @@ class PoseFinder:
             if is_due:
                 self._search(image)
             self._leads += self._retries()
-        while self._leads and self._runs < self._most_runs:
+        # Someone just lost may be falling, and cannot wait.
+        while self._leads and (self._lost or self._runs < self._most_runs):
             self._look_into(self._leads.popleft(), stamp, image)
         self._most_runs = _RUNS
         if self._runs <= 1:
@@ -131,14 +133,16 @@ class PoseFinder:
         if self._is_taken(lead.region) or (lead.was_lost and not self._lost):
             return
         alone = self._without_known(image) if lead.detection else image
-        first = self._estimate(alone, lead.region)
+        first = lead.last_pose or self._estimate(alone, lead.region)
         pose = first and self._estimate(alone, first.region)
         if not (first and pose and pose.score >= LIKELY):
             return
         shift = np.linalg.norm(pose.pixels - first.pixels, axis=1).mean()
         if shift > _SETTLED * pose.region.side or not (lead.was_lost or pose.score >= SURE):
-            if not lead.is_last_try:
-                self._leads.appendleft(replace(lead, region=pose.region, is_last_try=True))
+            if lead.tries < (3 if lead.was_lost else 2):
+                last = pose if lead.was_lost else None  # the others may wait for another image
+                again = replace(lead, region=pose.region, tries=lead.tries + 1, last_pose=last)
+                self._leads.appendleft(again)
             return
         if not lead.was_lost:
             is_plain = lead.detection is not None and _is_of(lead.detection, pose, _PLAIN)
