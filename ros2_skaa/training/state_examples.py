@@ -152,7 +152,7 @@ def _recorded(clip: Clip, is_varied: bool = False, is_level: bool = True) -> Exa
     for label in clip.labels:
         during = (times >= label.start) & (times <= label.end)
         if label.action == "fall" and not is_varied:
-            falls = _fall(joints, during.argmax(), times.searchsorted(label.end))
+            falls = _fall(joints, int(during.argmax()), int(times.searchsorted(label.end)))
         if label.action == "lying on the floor":
             postures[during], gaits[during] = LYING, STILL
         elif label.action in ("fall", "get up from the floor"):
@@ -188,8 +188,8 @@ def _from_videos(name: str, videos: Iterable[Video]) -> Iterator[Example]:
             if (start := video.fall_start) is not None:
                 labels[times > start + 0.5] = ANY_POSTURE | STILL
                 labels[times > start + _FALL_SECONDS] = LYING | STILL
-                landed = times.searchsorted(start + _FALL_SECONDS / 2)
-                falls = _fall(joints, times.searchsorted(start), landed)
+                began, landed = times.searchsorted([start, start + _FALL_SECONDS / 2]).tolist()
+                falls = _fall(joints, began, landed)
             yield Example(joints, labels | falls, _floor_under(joints[: int(RATE / 2)]))
 
 
@@ -238,7 +238,8 @@ def _postures(joints: np.ndarray, floor: float) -> np.ndarray:
         ((upright > 0.94) & (raised > 0.45), SITTING),
         (off_feet < 0.17, CROUCHING),
     )
-    return np.select(*map(list, zip(*rules, strict=True)), SITTING | CROUCHING)
+    conditions, labels = zip(*rules, strict=True)
+    return np.select(conditions, labels, SITTING | CROUCHING)
 
 
 def _gaits(joints: np.ndarray, postures: np.ndarray, words: str) -> np.ndarray:

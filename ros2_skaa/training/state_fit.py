@@ -130,7 +130,8 @@ def fit(pools: Mapping[str, Sequence[Example]], steps: int = 7000, seed: int = 0
         ticks = _LENGTHS[step % len(_LENGTHS)]
         features, allowed = sequences.draw(_BATCH // ticks, ticks)
         chances = network(features).exp() * allowed
-        loss = -sum(part.sum(-1).add(1e-3).log().mean() for part in chances.split(QUESTIONS, -1))
+        right = torch.stack([part.sum(-1) for part in chances.split(QUESTIONS, -1)])
+        loss = -right.add(1e-3).log().sum(0).mean()
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)

@@ -8,6 +8,10 @@ from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.stream.body_reader import TICK
 
 
+def _vector(*values: float) -> np.ndarray:
+    return np.array(values, np.float32)
+
+
 def _by_part(default: float, **values: float) -> np.ndarray:
     return np.array([values.get(joint.split("_")[-1], default) for joint in BODY15.joints], "f4")
 
@@ -38,7 +42,7 @@ class Views:
         count = len(joints)
         missing = np.isnan(joints[..., 0])
         is_mirrored = self._chance(0.5, count)
-        joints[is_mirrored] = joints[is_mirrored][:, :, BODY15.mirrored] * np.float32([1, -1, 1])
+        joints[is_mirrored] = joints[is_mirrored][:, :, BODY15.mirrored] * _vector(1, -1, 1)
         missing[is_mirrored] = missing[is_mirrored][:, :, BODY15.mirrored]
         severity = self._uniform(-0.25, 1.2, count).clip(0) * np.where(is_filmed, 0.4, 1)
         joints = self._turned(_filled(joints), "z", self._uniform(-180, 180, count) * ~is_filmed)
@@ -58,7 +62,7 @@ class Views:
         # A leg that the other hides is taken to hang straight down.
         guessed = may & self._chance(0.2, count) & (raised.min(axis=1) > 0.3)
         leg = bones[:, :, far_leg]
-        hanging = np.linalg.norm(leg, axis=-1, keepdims=True) * np.float32([0, 0, -1])
+        hanging = np.linalg.norm(leg, axis=-1, keepdims=True) * _vector(0, 0, -1)
         share = guessed[:, None, None, None] * self._uniform(0.3, 1, count, 1, 1, 1)
         bones[:, :, far_leg] += share * (hanging - leg)
         # A trunk that lies end-on is taken to be upright: only its height gives it away.
@@ -79,7 +83,7 @@ class Views:
         usual = bones[:, :, _LIMBS].mean(axis=1, keepdims=True)
         is_upright = bones[:, :, 1, 2].min(axis=1) > 0.35
         keeps_height = np.ptp(bones[:, :, 0, 2], axis=1) < 0.15
-        damping = self._uniform(0, 0.7, count, 1, 1, 1) * severity * np.float32([1, 0.5, 0.5])
+        damping = self._uniform(0, 0.7, count, 1, 1, 1) * severity * _vector(1, 0.5, 0.5)
         damping *= (is_upright & keeps_height)[:, None, None, None]
         bones[:, :, _LIMBS] -= damping * (bones[:, :, _LIMBS] - usual)
         stretch = self._normal(count, 1, 15, 1)
@@ -88,8 +92,8 @@ class Views:
         askew = self._normal(count, 1, 15, 3)
         askew += askew[:, :, BODY15.mirrored] * (_LIMBS[:, None] * np.float32(0.8))
         lengths = np.linalg.norm(bones[:, :1], axis=-1, keepdims=True)
-        bones += askew * _ASKEW[:, None] * lengths * (0.3 + severity * np.float32([0.8, 0.2, 0.2]))
-        shake = self._drifting(0.6, count, ticks, 15, 3) * np.float32([1, 0.35, 0.35])
+        bones += askew * _ASKEW[:, None] * lengths * (0.3 + severity * _vector(0.8, 0.2, 0.2))
+        shake = self._drifting(0.6, count, ticks, 15, 3) * _vector(1, 0.35, 0.35)
         shake *= severity * self._uniform(0, 0.035, count, 1, 1, 1) * _SHAKINESS[:, None]
         bones += shake
         bones[:, :, 0] = 0
@@ -102,13 +106,13 @@ class Views:
     def _wander(self, root: np.ndarray, severity: np.ndarray) -> np.ndarray:
         """A guess at distance that drifts, and a camera that follows the person or drives about."""
         count, ticks = root.shape[:2]
-        guess = self._drifting(0.85, count, ticks, 1, 3) * np.float32([1, 0.2, 0.25])
+        guess = self._drifting(0.85, count, ticks, 1, 3) * _vector(1, 0.2, 0.25)
         guess *= severity * self._uniform(0, 0.1, count, 1, 1, 1)
         follows = self._chance(0.22, count, 1, 1, 1) * self._uniform(0.5, 1.2, count, 1, 1, 1)
         pace = self._normal(count, 1, 1, 3) + 0.5 * self._drifting(0.95, count, ticks, 1, 3)
         pace *= self._chance(0.25, count, 1, 1, 1) * self._uniform(0.1, 1.1, count, 1, 1, 1)
         camera = pace.cumsum(axis=1) * TICK + follows * (root - root[:, :1])
-        return guess - camera * np.float32([1, 1, 0])
+        return guess - camera * _vector(1, 1, 0)
 
     def _hidden(self, joints: np.ndarray) -> np.ndarray:
         count, ticks = joints.shape[:2]
@@ -134,7 +138,7 @@ class Views:
         """Noise of unit size that keeps `memory` of itself from one tick to the next."""
         noise, fresh = self._normal(*shape), (1 - memory**2) ** 0.5
         noise[:, 0] /= fresh
-        return lfilter(np.float32([fresh]), np.float32([1, -memory]), noise, axis=1)
+        return lfilter(_vector(fresh), _vector(1, -memory), noise, axis=1)
 
     def _normal(self, *shape: int) -> np.ndarray:
         return self._rng.standard_normal(shape, np.float32)
@@ -151,7 +155,7 @@ def _filled(joints: np.ndarray) -> np.ndarray:
     neck = joints[:, :, 1]
     np.copyto(
         joints[:, :, 0],
-        np.nan_to_num(neck) - np.float32([0, 0, 0.5]),
+        np.nan_to_num(neck) - _vector(0, 0, 0.5),
         where=np.isnan(joints[:, :, 0]),
     )
     for parent, child in BODY15.bones:
