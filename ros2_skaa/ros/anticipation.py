@@ -67,6 +67,10 @@ class AnticipationParameters(ManagedParameters):
 class AnticipationNode(ManagedNode):
     """While it is active, one thread takes the frames and publishes all that comes of them."""
 
+    _action_services: ActionServices | None = (
+        None  # rclpy also destroys a node that failed to start
+    )
+
     def __init__(self) -> None:
         super().__init__("anticipation")
         self._settings = settings = declare(self, AnticipationParameters, self._on_settings)
@@ -113,7 +117,8 @@ class AnticipationNode(ManagedNode):
         self._health.report("input", WARN, _INACTIVE, is_expected=True)
 
     def destroy_node(self) -> None:
-        self._action_services.close()
+        if self._action_services:
+            self._action_services.close()
         super().destroy_node()
 
     def _unless_input(self, topic: str) -> str:

@@ -55,7 +55,7 @@ def test_a_held_signal_is_open_until_the_arm_drops(filmed, kind):
     start, end = (event for result in results for event in result.events)
     assert (start.action, end.kind) == (SIGNALS[kind], "ended")
     dropping = np.flatnonzero(rise.heights < rise.heights[rise.top] - 0.15)[-1]
-    assert 0 < end.stamp - (len(joints) + len(held)) / RATE
+    assert end.stamp - (len(joints) + len(held)) / RATE > 0
     assert end.stamp - (2 * len(joints) + len(held) - dropping) / RATE < 0.5
     assert actions_in(held[: 2 * RATE]) == [SIGNALS[kind]]
 
