@@ -22,12 +22,18 @@ generated:
   drills_share: 46
 # Noise hides the small repeated movements that tell a wave or a push from a held hand, so
 # most windows get little and a few get much.
-augmentation: {noise: 0.006, rough: 0.1, slow: 0.1, drift: 0.005, hand_noise: 0.8}
+augmentation:
+  noise: 0.006
+  rough: 0.1
+  slow: 0.1
+  drift: 0.005
+  hand_noise: 0.8
+  alarms_from: 0.35  # until then, a fall looks like a quick squat
 # A stream is idle far more often than a batch is.
 calibration: {acting_bias: -0.4}
 decision:
   # Chosen on fold 1. The background cannot show these confusions, as the model has learnt its people.
   floors: {signal stop: 0.88, stop: 0.88, halt: 0.88, stop gesture: 0.88, raise a hand: 0.88,
-           put a hand up: 0.88, hand up: 0.88, beckon: 0.8, come here: 0.8}
+           put a hand up: 0.88, hand up: 0.88, beckon: 0.8, come here: 0.8, stand up: 0.85}
 losses: {listed: 3.0}
 loop: {steps: 1000, learning_rate: 0.004, warmup_steps: 50, validate_every: 1000}

@@ -83,6 +83,8 @@ class Batcher(Tables):
     def _motion(self, rows: Tensor, mirrored: Tensor, lags: Tensor, dice: Dice) -> Batch:
         corpus, bank, count = self.corpus, self.corpus.bank, len(rows)
         tracks, first, last = corpus.track[rows], corpus.first[rows], corpus.last[rows]
+        is_alarm = self.script.is_alarm[self.script.concept[rows]] & (corpus.acting[rows] == 1)
+        first = first + (last - first) * is_alarm * self.augmentation.alarms_from
         now = first + dice.uniform(count) * (last - first)
         tempo = (self.augmentation.tempo * (2 * dice.uniform(count) - 1)).exp()
         times = now[:, None] - tempo[:, None] * lags

@@ -142,6 +142,7 @@ def _standing_on_the_list(
     is_close[is_signal | is_listed_as.any(axis=1)] = False
     return {
         "is_signal": is_signal,
+        "is_alarm": table(concepts, wording.alarms).any(axis=1),
         "is_listed_as": is_listed_as,
         "may_be_listed_as": is_listed_as | is_close,
         "is_deliberate": table([[*wording.signals, *wording.alarms]], wording.listed)[0],
