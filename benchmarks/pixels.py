@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import state
+from benchmarks import pose, state
 from benchmarks.state import FALL_LOOKS, Rows, play, share
 from ros2_skaa import Anticipator
 from ros2_skaa.data.clips import Clip
@@ -243,6 +243,7 @@ def daily(judges: Judges) -> Iterator[Rows]:
 
 def states(judges: Judges) -> Iterator[Rows]:
     yield from (measure(judges.otherwise, False) for measure in state.MEASURES.values())
+    yield {"empty rooms": {"frames with a person": "{} of {}".format(*pose.empty_room())}}
 
 
 @cache

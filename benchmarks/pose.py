@@ -2,9 +2,9 @@
 
 MediaPipe is no dependency of the project, so each version of it has an environment of its own:
 
-    python3 -m venv /tmp/tasks && /tmp/tasks/bin/pip install mediapipe==0.10.33 ai-edge-litert
-    python3 -m venv /tmp/hands && /tmp/hands/bin/pip install mediapipe==0.10.21
-    python -m benchmarks.pose --tasks /tmp/tasks --solutions /tmp/hands --earlier CHECKOUT
+    python3 -m venv runs/tasks && runs/tasks/bin/pip install mediapipe==0.10.33 ai-edge-litert
+    python3 -m venv runs/hands && runs/hands/bin/pip install mediapipe==0.10.21
+    python -m benchmarks.pose --tasks runs/tasks --solutions runs/hands --earlier CHECKOUT
 
 A row whose peer is not given is left out. From 0.10.35 on, MediaPipe sends usage data.
 The videos are of people whom the camera path was not tuned on.

@@ -14,7 +14,7 @@ from ros2_skaa.training.batches import Batcher
 from ros2_skaa.training.recipe import GeneratedSource, read_recipe
 from ros2_skaa.training.train import train
 
-RECIPE = Path(__file__).parents[2] / "config/recipes/shipped.yaml"
+RECIPE = Path(__file__).parents[2] / "config/recipes/base.yaml"
 STEPS = 50
 
 
@@ -32,6 +32,8 @@ def run(options: Namespace) -> None:
         changes = {
             "output": Path(scratch),
             "sets": [],
+            "background": False,
+            "forecast": False,
             "generated": GeneratedSource(repeats=1, improvised=50, idle=50),
             "loop": recipe.loop.model_copy(update={"steps": STEPS, "device": options.device}),
         }

@@ -85,9 +85,8 @@ def of_untimed(
     track: Track, meaning: Meaning, begin: float = -math.inf, finish: float = math.inf
 ) -> Iterator[Episode]:
     """Motion that `meaning` covers as a whole, with no word on when. Its lulls are left out."""
-    begin, finish = max(begin, track.stamps[0]), min(finish, track.stamps[-1])
-    edges = np.linspace(begin, finish, max(round((finish - begin) / _PIECE), 1) + 1).tolist()
-    for first, last in pairwise(edges):
+    begin = max(begin, track.stamps[0])
+    for first, last in _pieces(track, begin, finish):
         joints = track.between(first, last).joints
         if len(joints) < 3:
             continue
@@ -104,9 +103,7 @@ def of_daily_life(
     track: Track, meaning: Meaning, begin: float = -math.inf, finish: float = math.inf
 ) -> Iterator[Episode]:
     """As `of_untimed`, with the lulls: a hand that rests in the air is what looks like a signal."""
-    begin, finish = max(begin, track.stamps[0]), min(finish, track.stamps[-1])
-    edges = np.linspace(begin, finish, max(round((finish - begin) / _PIECE), 1) + 1).tolist()
-    for first, last in pairwise(edges):
+    for first, last in _pieces(track, begin, finish):
         lull = Episode(track, first, last, math.nan, meaning, (first, last))
         for episode in list(of_untimed(track, meaning, first, last)) or _rest(lull):
             yield replace(episode, ordinary=True)
@@ -134,6 +131,12 @@ _SPINE = _indices("pelvis neck")
 _TRUNK_AND_KNEES = _indices("pelvis neck left_knee right_knee")
 _TELLING = _indices("head left_wrist right_wrist left_knee right_knee")
 _WRISTS, _SHOULDERS = _indices("left_wrist right_wrist"), _indices("left_shoulder right_shoulder")
+
+
+def _pieces(track: Track, begin: float, finish: float) -> Iterator[tuple[float, float]]:
+    begin, finish = max(begin, track.stamps[0]), min(finish, track.stamps[-1])
+    count = max(round((finish - begin) / _PIECE), 1)
+    return pairwise(np.linspace(begin, finish, count + 1).tolist())
 
 
 def _rest(episode: Episode) -> Iterator[Episode]:

@@ -11,7 +11,6 @@ from typer.testing import CliRunner
 from ros2_skaa.cli.main import app
 from ros2_skaa.data.sets.ntu import class_names
 from ros2_skaa.errors import InputError
-from ros2_skaa.experiments import zero_shot
 from ros2_skaa.experiments.clip_encoder import ClipEncoder
 from ros2_skaa.experiments.examples import Examples, load_examples
 from ros2_skaa.experiments.settings import ClipCell, Data
@@ -19,6 +18,7 @@ from ros2_skaa.experiments.table_file import read_table
 from ros2_skaa.experiments.workspace import Workspace
 from ros2_skaa.skeleton.layouts import layout_named
 from ros2_skaa.skeleton.recording import Track
+from ros2_skaa.training import text_cache
 
 EXPERIMENTS = Path(__file__).parents[2] / "config/experiments"
 SCHEDULE = {"epochs": 8, "batch_size": 32, "learning_rate": 0.01, "warmup_epochs": 1}
@@ -53,8 +53,9 @@ def data_root(generated_ntu, tmp_path_factory):
 def evaluate(data_root, generated_ntu, tmp_path, monkeypatch):
     """Runs `skaa evaluate`, with a text model for which a class's name means its motion."""
     meanings = dict(zip(class_names("ntu120"), generated_ntu.ATTRIBUTES.astype("f"), strict=True))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))  # which takes them to parallel jobs too
     monkeypatch.setattr(
-        zero_shot, "cached_embeddings", lambda _, names: np.array([meanings[n] for n in names])
+        text_cache, "embed_texts", lambda _, names: np.array([meanings[n] for n in names])
     )
 
     def run(rows, *options, output="runs"):

@@ -62,21 +62,10 @@ def check_utkinect_labels(path):
     assert all(label.start <= label.end for label in labels)
 
 
-class TextlessAnticipator:
-    """Checks a list as the real one does, but starts no text model for the damaged words."""
-
-    def __init__(self):
-        self._real = Anticipator.load(device="cpu")
-
-    def set_actions(self, actions, thresholds, examples):
-        shown = {name: [(TRACK.stamps * 3, TRACK.joints)] for name in actions}
-        return self._real.set_actions(actions, thresholds, shown | examples)
-
-
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):
     """By file name: a good file's content, and what reads and checks it."""
-    folder, anticipator = tmp_path_factory.mktemp("samples"), TextlessAnticipator()
+    folder, anticipator = tmp_path_factory.mktemp("samples"), Anticipator.load(device="cpu")
 
     def written(name):
         write_recording(folder / name, TRACK.frames())
