@@ -30,7 +30,7 @@ RULES: dict[Kind, Rule] = {
     # The network has learnt the background's look-alikes, so strangers' score far higher.
     "trained": Rule(0.1, 0.75, 0.85, 0.7, None),
     # A missed fall costs more than a false one, and it shares its probability with lying.
-    "alarm": Rule(0.03, 0.62, 0.75, 0.7, None),
+    "alarm": Rule(0.03, 0.5, 0.75, 0.7, None),
     "described": Rule(0.18, 0.35, 0.9, 0.47, 0.5),
     "taught": Rule(0.11, 0.5, 0.9, 0.78, -1.0),
 }
