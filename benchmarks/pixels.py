@@ -1,7 +1,7 @@
 """From videos to events, under default settings, on people whom the model never saw.
 
     python -m benchmarks.pixels --train    # once, after `skaa train config/recipes/base.yaml`
-    python -m benchmarks.pixels [signals holding bodies falls daily states] [--shipped] [--fold N]
+    python -m benchmarks.pixels [MEASURE...] [--shipped] [--fold N]
 
 Each fold's model is the shipped recipe without that fold's people. Tune on fold 1 only.
 """
@@ -169,7 +169,7 @@ def holding(judges: Judges) -> Iterator[Rows]:
 
 
 def bodies(judges: Judges) -> Iterator[Rows]:
-    """The signalling arms, on bodies that the signals were never trained on."""
+    """The signalling arms, on bodies that they were never shown on in training."""
     lenders = [clip for name in ("humanact12", "smartfall") for clip in left_out(name)]
     found, rng = bodies_in(clip.tracks[0] for clip in lenders), np.random.default_rng(0)
     right = defaultdict(lambda: defaultdict(list))
@@ -242,7 +242,8 @@ def daily(judges: Judges) -> Iterator[Rows]:
 
 
 def states(judges: Judges) -> Iterator[Rows]:
-    yield from (measure(judges.otherwise, False) for measure in state.MEASURES.values())
+    for measure in (state.posture, state.walking, state.floor, state.vanishing):
+        yield measure(judges.otherwise, False)
     yield {"empty rooms": {"frames with a person": "{} of {}".format(*pose.empty_room())}}
 
 

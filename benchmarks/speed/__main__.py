@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default all but the last")
     parser.add_argument("--model", type=lambda name: Path(name).resolve(), default=SHIPPED)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--minutes", type=float, nargs="+", default=[1, 60], help="of recording")
+    parser.add_argument("--minutes", type=float, nargs="+", default=[1, 10], help="of recording")
     parser.add_argument("--against", metavar="REVISION", help="also time a step as it was in git")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
