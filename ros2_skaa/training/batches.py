@@ -169,24 +169,20 @@ class Batcher(Tables):
         """[episode, unknown and each listed action]: which answers are right, and which wrong.
 
         A timed label rules out the rest of the list. Any other says too little of the moment, and
-        rules out only what people never do unawares: the signals and the alarms. So do generated
-        actions that are not on the list, since to cheer is also to raise both hands.
+        rules out only what people never do unawares: the signals and the alarms.
         """
         corpus, script, concepts = self.corpus, self.script, self.script.concept[episodes]
         timed, is_acting = corpus.timed[episodes, None], corpus.acting[episodes, None] != 0
         is_named, is_idle = concepts[:, None] != 0, corpus.span[episodes, :1].isnan()
         right = script.is_listed_as[concepts] & timed
-        is_listed = right.any(1, keepdim=True)
-        is_doubtful = script.is_generated[episodes] & ~(
-            is_listed[:, 0] | script.is_signal[concepts]
-        )
-        is_exact = timed & ~is_doubtful[:, None]
-        wrong = ~script.may_be_listed_as[concepts] & (is_exact | script.is_deliberate)
+        wrong = ~script.may_be_listed_as[concepts] & (timed | script.is_deliberate)
         wrong &= is_idle | (is_acting & (is_named | corpus.ordinary[episodes, None]))
+        is_listed = right.any(1, keepdim=True)
         return {
             "right": torch.cat([~is_listed, right], dim=1),
             "wrong": torch.cat([is_listed, wrong], dim=1) & wrong.any(1, keepdim=True),
-            "is_doubtful": is_doubtful,
+            "is_doubtful": script.is_generated[episodes]
+            & ~(is_listed[:, 0] | script.is_signal[concepts]),
         }
 
     def _unperformed(self, dice: Dice) -> Tensor:

@@ -37,26 +37,13 @@ def test_three_actions_give_three_events_and_the_label_clears(anticipator):
             assert "idle" in labels[index : index + 45]
 
 
-def unlisted_motion(anticipator, listed):
+@pytest.mark.parametrize("listed", [["wave"], ["wave", "sit down", "fall"], []])
+def test_a_motion_that_is_not_listed_is_unknown(anticipator, listed):
     anticipator.set_actions({name: [] for name in listed})
     track = act("kick", 2.0, "jump")
-    return play(anticipator, track.stamps, track.joints)
-
-
-@pytest.mark.parametrize("listed", [["wave"], ["wave", "sit down", "fall"], []])
-def test_a_motion_that_is_not_listed_starts_no_event(anticipator, listed):
-    assert not any(result.events for result in unlisted_motion(anticipator, listed))
-
-
-CROUCH = pytest.mark.xfail(strict=True, reason="a jump's crouch is briefly labelled `sit down`")
-
-
-@pytest.mark.parametrize(
-    "listed", [["wave"], pytest.param(["wave", "sit down", "fall"], marks=CROUCH), []]
-)
-def test_a_motion_that_is_not_listed_is_unknown(anticipator, listed):
-    results = unlisted_motion(anticipator, listed)
+    results = play(anticipator, track.stamps, track.joints)
     assert {result.predictions["1"].label for result in results} == {"idle", "unknown"}
+    assert not any(result.events for result in results)
 
 
 @pytest.mark.parametrize("action", ["wave", "sit down", "pick up from the floor"])
