@@ -67,9 +67,7 @@ class AnticipationParameters(ManagedParameters):
 class AnticipationNode(ManagedNode):
     """While it is active, one thread takes the frames and publishes all that comes of them."""
 
-    _action_services: ActionServices | None = (
-        None  # rclpy also destroys a node that failed to start
-    )
+    _has_services = False  # rclpy also destroys a node that failed to start
 
     def __init__(self) -> None:
         super().__init__("anticipation")
@@ -93,6 +91,7 @@ class AnticipationNode(ManagedNode):
         self._targets = self.create_publisher(PointStamped, "pointing_target", 10)
         self._markers = self.create_publisher(MarkerArray, "markers", 1)
         self._action_services = ActionServices(self, self._anticipator, settings.actions)
+        self._has_services = True
         self._health = Health(self, self._figures)
 
     def begin(self, work: ExitStack) -> None:
@@ -117,7 +116,7 @@ class AnticipationNode(ManagedNode):
         self._health.report("input", WARN, _INACTIVE, is_expected=True)
 
     def destroy_node(self) -> None:
-        if self._action_services:
+        if self._has_services:
             self._action_services.close()
         super().destroy_node()
 
