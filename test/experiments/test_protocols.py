@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from ros2_skaa.cli.main import app
 from ros2_skaa.data.sets.ntu import class_names
 from ros2_skaa.errors import InputError
+from ros2_skaa.experiments import zero_shot
 from ros2_skaa.experiments.clip_encoder import ClipEncoder
 from ros2_skaa.experiments.examples import Examples, load_examples
 from ros2_skaa.experiments.settings import ClipCell, Data
@@ -53,10 +54,11 @@ def data_root(generated_ntu, tmp_path_factory):
 def evaluate(data_root, generated_ntu, tmp_path, monkeypatch):
     """Runs `skaa evaluate`, with a text model for which a class's name means its motion."""
     meanings = dict(zip(class_names("ntu120"), generated_ntu.ATTRIBUTES.astype("f"), strict=True))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))  # which takes them to parallel jobs too
-    monkeypatch.setattr(
-        text_cache, "embed_texts", lambda _, names: np.array([meanings[n] for n in names])
-    )
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    for module, function in ((zero_shot, "cached_embeddings"), (text_cache, "embed_texts")):
+        monkeypatch.setattr(
+            module, function, lambda _, names: np.array([meanings[n] for n in names])
+        )
 
     def run(rows, *options, output="runs"):
         (tmp_path / "table.yaml").write_text(
@@ -110,7 +112,9 @@ def test_the_ablated_encodings_are_not_learnt(evaluate, tmp_path):
     assert not weights["encoder.encoder.temporal"].any()
 
 
-def test_parallel_jobs_give_what_one_gives(evaluate, tmp_path):
+def test_parallel_jobs_give_what_one_gives(evaluate, tmp_path, monkeypatch):
+    # Only the cache takes the stand-in text model to other processes.
+    monkeypatch.setattr(zero_shot, "cached_embeddings", text_cache.cached_embeddings)
     brief = {"schedule": {"epochs": 2}}
     rows = {
         "each ratio": brief | {"model_per_ratio": True, "data": {"people": 1}},
