@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import pose, state
+from benchmarks.accuracy import NOT_GESTURES, without_legs
 from benchmarks.state import FALL_LOOKS, Rows, play, share
 from ros2_skaa import Anticipator
 from ros2_skaa.data.clips import Clip
@@ -39,11 +40,9 @@ FOLDS = {
 }
 LISTED = ("wave", "beckon", "signal stop", "point", "raise a hand", "thumbs up")
 HELD = ("signal stop", "point", "raise a hand")
-NOT_GESTURES = (*STATE_ACTIONS, "sit down", "stand up")
 HOLD = 8.0  # seconds
 NECK = BODY15.index("neck")
 WRISTS = [BODY15.index("left_wrist"), BODY15.index("right_wrist")]
-BELOW_THE_WAIST = [i for i, name in enumerate(BODY15.joints) if name.endswith(("knee", "ankle"))]
 
 
 @dataclass(frozen=True)
@@ -177,10 +176,8 @@ def bodies(judges: Judges) -> Iterator[Rows]:
         action = SIGNALS[video.kind]
         if action not in LISTED or (track := main_track(video.frames())) is None:
             continue
-        waist_up = track.joints.copy()
-        waist_up[:, BELOW_THE_WAIST] = np.nan
         ways = {kind: on_body(track, each[rng.integers(len(each))]) for kind, each in found.items()}
-        ways["from the waist up"] = Track(track.stamps, waist_up)
+        ways["from the waist up"] = without_legs(track)
         ways["with the other hand"] = Track(track.stamps, mirror(track.joints))
         ways["without hands"] = Track(track.stamps, track.joints[:, BODY])
         for way, changed in ways.items():

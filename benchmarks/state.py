@@ -12,6 +12,7 @@ from functools import cache
 
 import numpy as np
 
+from benchmarks.accuracy import LEGS
 from ros2_skaa import Anticipator
 from ros2_skaa.data.clips import AS_FILMED, Clip
 from ros2_skaa.data.sets import load_set
@@ -31,7 +32,6 @@ Recording = Iterable[Frame]
 FALL_LOOKS = (AS_FILMED, "mirrored", "smaller", "re-encoded")
 SETTLING = 0.5  # seconds in view before a posture is asked for
 PELVIS, NECK = BODY15.index("pelvis"), BODY15.index("neck")
-LEGS = [index for index, name in enumerate(BODY15.joints) if name.endswith(("knee", "ankle"))]
 THROUGHOUT = {
     "standing": "standing",
     "walking": "standing",
