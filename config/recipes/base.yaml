@@ -23,7 +23,7 @@ sets:
   - {name: film_actions, labelling: timed, share: 4, domain: camera}
   - {name: cmu, labelling: untimed, share: 9, domain: mocap}
   - {name: cmu, labelling: untimed, sentences: true, share: 11, domain: mocap}
-generated: {repeats: 16, improvised: 4000, idle: 2500, share: 58}
+generated: {repeats: 16, improvised: 6000, idle: 2500, share: 58}
 default_actions:
   - wave
   - beckon

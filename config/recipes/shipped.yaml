@@ -18,7 +18,8 @@ more_sets:
   - {name: dynamic_handover, labelling: partial, share: 2.5}
 generated:
   drills: 1000
-  twins: [squat, crouch, sit down, pick up from the floor, lie down, jump]
+  twins: [squat, crouch, sit down, pick up from the floor, lie down, jump,
+          raise both hands, push, reach out]
   drills_share: 46
 # Noise hides the small repeated movements that tell a wave or a push from a held hand, so
 # most windows get little and a few get much.

@@ -56,9 +56,15 @@ class Batcher(Tables):
         flipped = dice.uniform(2 * count) < self.augmentation.mirror
         episodes, mirrored = speakers[:count], flipped[:count]
         lags = self.lags[int(rng.integers(len(self.lags)))]
-        batch = self._motion(per_window(episodes), per_window(mirrored), lags, dice)
+        is_alarm = script.is_alarm[script.concept[episodes]] & (corpus.acting[episodes] == 1)
+        unclear = self.augmentation.alarms_from * is_alarm
+        is_early = dice.uniform(count) < unclear
+        shares = torch.stack([unclear * ~is_early, torch.where(is_early, unclear, 1)], dim=1)
+        batch = self._motion(*map(per_window, (episodes, shares, mirrored)), lags, dice)
 
         numbered = self._action_texts(speakers, flipped, dice)
+        for texts in numbered.values():
+            texts[:count][is_early] = NONE
         batch["negative_weights"] = self._negative_weights(episodes, speakers, numbered["action"])
         numbered["opposite"] = numbered["opposite"][:count]
         facts = dice.uniform(len(script.captions)).argsort()[:_CAPTIONS]
@@ -70,7 +76,7 @@ class Batcher(Tables):
         groups = len(script.paraphrases)
         numbered["paraphrases"] = script.paraphrases[dice.below(groups, min(groups, _PARAPHRASES))]
         numbered["listed"] = script.listed
-        batch |= self._verdicts(episodes)
+        batch |= self._verdicts(episodes, is_early)
 
         used = torch.cat([speakers.new_zeros(1), *(part.flatten() for part in numbered.values())])
         used = used.clamp(min=0).unique()
@@ -80,12 +86,13 @@ class Batcher(Tables):
             batch[kind] = torch.where(numbers == NONE, NONE, rows)
         return batch
 
-    def _motion(self, rows: Tensor, mirrored: Tensor, lags: Tensor, dice: Dice) -> Batch:
+    def _motion(
+        self, rows: Tensor, shares: Tensor, mirrored: Tensor, lags: Tensor, dice: Dice
+    ) -> Batch:
+        """Each window ends between two `shares` of its episode."""
         corpus, bank, count = self.corpus, self.corpus.bank, len(rows)
-        tracks, first, last = corpus.track[rows], corpus.first[rows], corpus.last[rows]
-        is_alarm = self.script.is_alarm[self.script.concept[rows]] & (corpus.acting[rows] == 1)
-        first = first + (last - first) * is_alarm * self.augmentation.alarms_from
-        now = first + dice.uniform(count) * (last - first)
+        tracks, share = corpus.track[rows], shares[:, 0] + dice.uniform(count) * shares.diff()[:, 0]
+        now = corpus.first[rows].lerp(corpus.last[rows], share)
         tempo = (self.augmentation.tempo * (2 * dice.uniform(count) - 1)).exp()
         times = now[:, None] - tempo[:, None] * lags
 
@@ -165,11 +172,12 @@ class Batcher(Tables):
         is_wrong &= (own != NONE) | self.corpus.timed[episodes, None]
         return torch.where(same_domain, 1.0, self.foreign_weight) * is_wrong
 
-    def _verdicts(self, episodes: Tensor) -> Batch:
+    def _verdicts(self, episodes: Tensor, is_early: Tensor) -> Batch:
         """[episode, unknown and each listed action]: which answers are right, and which wrong.
 
         A timed label rules out the rest of the list. Any other says too little of the moment, and
-        rules out only what people never do unawares: the signals and the alarms.
+        rules out only what people never do unawares: the signals and the alarms. Early in an alarm,
+        unknown is right too.
         """
         corpus, script, concepts = self.corpus, self.script, self.script.concept[episodes]
         timed, is_acting = corpus.timed[episodes, None], corpus.acting[episodes, None] != 0
@@ -177,7 +185,7 @@ class Batcher(Tables):
         right = script.is_listed_as[concepts] & timed
         wrong = ~script.may_be_listed_as[concepts] & (timed | script.is_deliberate)
         wrong &= is_idle | (is_acting & (is_named | corpus.ordinary[episodes, None]))
-        is_listed = right.any(1, keepdim=True)
+        is_listed = right.any(1, keepdim=True) & ~is_early[:, None]
         return {
             "right": torch.cat([~is_listed, right], dim=1),
             "wrong": torch.cat([is_listed, wrong], dim=1) & wrong.any(1, keepdim=True),

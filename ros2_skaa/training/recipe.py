@@ -51,7 +51,7 @@ class Augmentation(Strict):
     hidden: float = Field(0.15, ge=0, le=1, description="probability that the legs are hidden")
     handless: float = Field(0.3, ge=0, le=1, description="probability that no hand is seen")
     hand_noise: float = Field(1.0, ge=0, le=5, description="strength of the landmarks' jitter")
-    alarms_from: float = Field(0.0, ge=0, lt=1, description="share of an alarm that is never shown")
+    alarms_from: float = Field(0.0, ge=0, lt=1, description="share of an alarm that may be unknown")
     borrowed_past: float = Field(0.5, ge=0, le=1, description="of clips get another's as history")
 
 

@@ -21,7 +21,8 @@ _HAND_STEPS = (
     f"R {_PLACES}, L {_PLACES}",
     "HAND ready/palm/low; HAND u25/d25/f22/o28/i22",
 )
-_SHAPED_SHARE = 0.35
+_HELD_PLACES = (_PLACES, "side/front/up/high/diag/sidedown/hip/chest/crown/lumbar")
+_SHAPED_SHARE, _UNLIKE_ARMS_SHARE = 0.3, 0.25
 _LOOKS = (
     *["/".join(SHAPES)] * 4,
     "fist/index/two/open",
@@ -85,6 +86,8 @@ def random_script(rng: np.random.Generator) -> str:
     if rng.random() < _SHAPED_SHARE:
         script = pick(_SHAPED_STEPS, rng).replace("LOOK", pick(_LOOKS, rng))
         return script.replace("HAND", pick("RRB", rng))
+    if rng.random() < _UNLIKE_ARMS_SHARE:
+        return f"R {pick(_HELD_PLACES, rng)}, L {pick(_HELD_PLACES, rng)}; hold 1.5"
     steps = []
     for _ in range(pick((1, 1, 2, 2, 3), rng)):
         kinds = pick(

@@ -16,6 +16,7 @@ from ros2_skaa.data.generated.wording import describe_reading
 from ros2_skaa.skeleton.recording import Label, Track
 
 _SEATED_SHARE, _LEFT_SHARE = 0.2, 0.25
+_IN_PART_SHARE = 0.5
 _IDLE_POSTURES = ("stand",) * 12 + ("sit",) * 5 + ("lie", "bed", "curl", "prone", "floorsit")
 
 
@@ -37,7 +38,9 @@ def perform(
     Given `shapes`, here and below, the figure has hands.
     """
     reading, posture, mirrored = _cast(entry, rng)
-    description = describe_reading(reading, posture, mirrored, rng)
+    # What is said of one arm stays true whatever the other does. A name stands for the whole.
+    in_part = not entry.names and rng.random() < _IN_PART_SHARE
+    description = describe_reading(reading, posture, mirrored, rng, in_part)
     performer = Performer(rng, posture, mirrored)
     if rng.random() < (0.55 if posture == "sit" else 0.08 if reading.posture else 0.22):
         # Hands that rest where the action takes them would have nothing to do.

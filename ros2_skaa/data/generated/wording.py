@@ -99,13 +99,14 @@ _PLURALS = {"thigh", "knee", "hip", "ear", "cheek", "shin", "pocket", "shoulder"
 
 
 def describe_reading(
-    reading: Reading, posture: str, mirrored: bool, rng: np.random.Generator
+    reading: Reading, posture: str, mirrored: bool, rng: np.random.Generator, in_part: bool = False
 ) -> str:
-    """One or two sentences."""
+    """One or two sentences. `in_part` tells of only one of the things that are done at once."""
     writer = _Writer(rng)
     phases = []
     for phrase in reading.phrases:
-        said = [text for step in phrase.steps if (text := writer.step(step))]
+        steps = [(pick(step, rng),) for step in phrase.steps] if in_part else phrase.steps
+        said = [text for step in steps if (text := writer.step(step))]
         if said and phrase.times > 1:
             said[-1] += writer.choose(", repeatedly|, again and again|, and {do} it again")
         phases += said
