@@ -50,7 +50,7 @@ def empty_room() -> tuple[int, int]:
         for number, capture in enumerate(read_video(data_folder() / _PASSING, 65))
     ]
     scenes = [(passing[max(a - _LEAD_IN, 0) : b], b - a) for a, b in _EMPTY]
-    for path in _videos("signals/p[12]_stop_*_6m.mp4"):
+    for path in videos("signals/p[12]_stop_*_6m.mp4"):
         images = list(islice(_images(path), 45))
         scenes += [
             ([image[:, side] for image in images], 45) for side in (np.s_[:270], np.s_[390:])
@@ -66,7 +66,7 @@ def empty_room() -> tuple[int, int]:
     return sum(found), len(found)
 
 
-def _videos(pattern: str) -> tuple[Path, ...]:
+def videos(pattern: str) -> tuple[Path, ...]:
     if not (paths := tuple(sorted(data_folder().resolve().glob(pattern)))):
         sys.exit(f"no {pattern} in {data_folder()}: set SKAA_DATA")
     return paths
@@ -106,14 +106,14 @@ def _run(command: list[str], cores: int, checkout: Path = _HERE.parent) -> str:
 @cache
 def _timed(
     name: str,
-    videos: tuple[Path, ...],
+    paths: tuple[Path, ...],
     cores: int = 1,
     environment: Path = Path(sys.prefix),
     checkout: Path = _HERE.parent,
     **settings: object,
 ) -> np.ndarray:
     """[frames, 2]: milliseconds, and people found."""
-    job = json.dumps([name, settings, cores, list(map(str, videos))])
+    job = json.dumps([name, settings, cores, list(map(str, paths))])
     command = [str(environment / "bin" / "python"), str(_HERE / "pose_contenders.py"), job]
     return np.array(json.loads(_run(command, cores, checkout).splitlines()[-1]))
 
@@ -124,14 +124,14 @@ def _row(measure: str, ours: np.ndarray, other: np.ndarray, statistic=np.mean) -
 
 
 def _at_home() -> tuple[Path, ...]:
-    return _videos("*/gmdcsa_s[34]_*.mp4")
+    return videos("*/gmdcsa_s[34]_*.mp4")
 
 
 def _signalling() -> tuple[Path, ...]:
     """Each signal at each distance, by four people in turn."""
     takes = [(signal, distance) for signal in _SIGNALS for distance in ("1m", "4m", "6m")]
     return tuple(
-        _videos(f"signals/p{person}_{signal}_*_{distance}.mp4")[0]
+        videos(f"signals/p{person}_{signal}_*_{distance}.mp4")[0]
         for person, (signal, distance) in zip(cycle("3456"), takes)
     )
 
@@ -162,7 +162,7 @@ def slowest(options: argparse.Namespace) -> Iterator[Row]:
 def four(options: argparse.Namespace) -> Iterator[Row]:
     if options.earlier:
         clips = [
-            _to_and_fro(_images(_videos(f"signals/p{person}_{signal}_*_4m.mp4")[0]))
+            _to_and_fro(_images(videos(f"signals/p{person}_{signal}_*_4m.mp4")[0]))
             for person, signal in zip("3456", ("greeting", "come", "stop", "yes"), strict=True)
         ]
         side_by_side = (

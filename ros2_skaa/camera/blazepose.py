@@ -16,15 +16,15 @@ from ros2_skaa.camera.weights import DETECTOR, HANDS, LANDMARKS, weights_folder
 from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BLAZEPOSE33
 
-_DETECTOR_OUTPUTS = {"Identity": (1, 2254, 12), "Identity_1": (1, 2254, 1)}
+DETECTOR_OUTPUTS = {"Identity": (1, 2254, 12), "Identity_1": (1, 2254, 1)}
 # The segmentation mask is left out, which saves a quarter of the time.
-_LANDMARK_OUTPUTS = {
+LANDMARK_OUTPUTS = {
     "Identity": (1, 195),
     "Identity_1": (1, 1),
     "Identity_3": (1, 64, 64, 39),
     "Identity_4": (1, 117),
 }
-_HAND_OUTPUTS = {
+HAND_OUTPUTS = {
     "Identity": (1, 63),
     "Identity_1": (1, 1),
     "Identity_2": (1, 1),
@@ -50,8 +50,8 @@ _WINDOW = np.indices((7, 7)).reshape(2, -1).T - 3
 class BlazePose:
     def __init__(self, folder: Path | None = None, threads: int = 1) -> None:
         folder = weights_folder(folder)
-        self._detector = CropNetwork(folder / DETECTOR, _DETECTOR_OUTPUTS, threads)
-        self._landmarks = CropNetwork(folder / LANDMARKS, _LANDMARK_OUTPUTS, threads)
+        self._detector = CropNetwork(folder / DETECTOR, DETECTOR_OUTPUTS, threads)
+        self._landmarks = CropNetwork(folder / LANDMARKS, LANDMARK_OUTPUTS, threads)
 
     def detect(self, image: np.ndarray, view: Region) -> list[tuple[Region, float]]:
         crop = view.crop(image, self._detector.side, cv2.BORDER_CONSTANT)
@@ -98,7 +98,7 @@ class BlazePose:
 
 class BlazeHand:
     def __init__(self, folder: Path | None = None, threads: int = 1) -> None:
-        self._landmarks = CropNetwork(weights_folder(folder) / HANDS, _HAND_OUTPUTS, threads)
+        self._landmarks = CropNetwork(weights_folder(folder) / HANDS, HAND_OUTPUTS, threads)
 
     def estimate(self, image: np.ndarray, region: Region) -> Hand:
         crop = region.crop(image, self._landmarks.side)

@@ -27,7 +27,9 @@ _SETTLED = 0.035  # mean step of the joints between two looks, in region sides
 _MIN_SIDE = 0.1  # of a region, as a share of the image's shorter side
 _PLAIN = 0.85  # a detection that needs no second opinion
 _TILTED = 0.5  # radians
+_SURE_IF_UPRIGHT = 0.9  # a desk hides half of a person, and few ghosts are upright
 _HEAD_TO_HIPS = 0.3  # in region sides
+_HEAD_IN_A_REGION = np.array([0.5, 0.5 - _HEAD_TO_HIPS])
 _MIRROR_GAP_IF_UPRIGHT = 0.03
 # A second opinion: a detection's score; or else the score and the gap in a mirror.
 _TO_ENTER, _TO_STAY = (0.75, SURE, 0.02), (0.65, LIKELY, 0.05)
@@ -115,6 +117,10 @@ class PoseFinder:
             needed = _score_needed(region, image)
             if (was_lost or score >= needed) and not self._is_taken(region):
                 self._leads.append(_Lead(region, was_lost, (region, score)))
+                # Of someone behind a desk, the detector finds the face but misplaces the hips.
+                if abs(region.angle) > _TILTED and not was_lost:
+                    upright = _under(region.to_image(_HEAD_IN_A_REGION), region.side)
+                    self._leads.append(_Lead(upright, was_lost, (region, score)))
         self._turn, self._waited = self._turn + 1, 0
         self._owed, self._urgent = max(self._owed - 1, 0), max(self._urgent - 1, 0)
         self._change.reset()
@@ -138,7 +144,8 @@ class PoseFinder:
         if not (first and pose and pose.score >= LIKELY):
             return
         shift = np.linalg.norm(pose.pixels - first.pixels, axis=1).mean()
-        if shift > _SETTLED * pose.region.side or not (lead.was_lost or pose.score >= SURE):
+        needed = _SURE_IF_UPRIGHT if abs(pose.region.angle) < _TILTED else SURE
+        if shift > _SETTLED * pose.region.side or not (lead.was_lost or pose.score >= needed):
             if lead.tries < (3 if lead.was_lost else 2):
                 last = pose if lead.was_lost else None  # the others may wait for another image
                 again = replace(lead, region=pose.region, tries=lead.tries + 1, last_pose=last)
@@ -174,10 +181,10 @@ class PoseFinder:
         survives a mirror only if that is the truth."""
         if abs(tilted.region.angle) < _TILTED:
             return None
-        (x, y), side = tilted.pixels[HEAD], tilted.region.side
-        first = self._estimate(image, Region(x, y + _HEAD_TO_HIPS * side, side))
+        head, side = tilted.pixels[HEAD], tilted.region.side
+        first = self._estimate(image, _under(head, side))
         pose = first and self._estimate(image, first.region)
-        if pose is None or pose.score < SURE or math.dist(pose.pixels[HEAD], (x, y)) > 0.06 * side:
+        if pose is None or pose.score < SURE or math.dist(pose.pixels[HEAD], head) > 0.06 * side:
             return None
         gaps = [mirror_gap(self._model, image, either, LIKELY) for either in (pose, tilted)]
         return pose if gaps[0] < min(_MIRROR_GAP_IF_UPRIGHT, 2 * gaps[1]) else None
@@ -224,6 +231,11 @@ def _is_of(detection: tuple[Region, float], pose: Pose, score_needed: float) -> 
     region, score = detection
     turn = abs(math.remainder(region.angle - pose.region.angle, math.tau))
     return score >= score_needed and turn < 0.4 and _are_close(region, pose.region, 0.15)
+
+
+def _under(head: np.ndarray, side: float) -> Region:
+    """That of an upright body with this head."""
+    return Region(head[0], head[1] + _HEAD_TO_HIPS * side, side)
 
 
 def _view(image: np.ndarray, turn: int) -> Region:

@@ -12,13 +12,19 @@ R = TypeVar("R")
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _AHEAD = 8
 _END = object()
+_workers = ThreadPoolExecutor(max(_CORES - 1, 1), "skaa-people")
 
 
 def in_parallel(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    if (threads := min(_CORES, len(items))) < 2:
+    """The caller works too, from the other end, so it never waits for a worker to wake."""
+    if min(_CORES, len(items)) < 2:
         return list(map(function, items))
-    with ThreadPoolExecutor(threads) as workers:
-        return list(workers.map(function, items))
+    offered = [_workers.submit(function, item) for item in items[:-1]]
+    own = {len(offered): function(items[-1])}
+    for place in reversed(range(len(offered))):
+        if offered[place].cancel():
+            own[place] = function(items[place])
+    return [own[place] if place in own else offered[place].result() for place in range(len(items))]
 
 
 def ahead(items: Iterator[T]) -> Iterator[T]:

@@ -55,7 +55,7 @@ def weights_folder(chosen: Path | None = None, with_hands: bool = True) -> Path:
             raise InputError(f"the pose model folder {folder} lacks {' and '.join(missing)}")
         return folder
     folder = cache_folder() / "blazepose"
-    if missing := [n for n in (_SHA256 if with_hands else body) if not _is_intact(folder / n)]:
+    if missing := [n for n in (_SHA256 if with_hands else body) if not is_intact(folder / n)]:
         try:
             _fetch(folder, missing)
         except InputError as error:
@@ -65,7 +65,8 @@ def weights_folder(chosen: Path | None = None, with_hands: bool = True) -> Path:
     return folder
 
 
-def _is_intact(path: Path) -> bool:
+def is_intact(path: Path) -> bool:
+    """Whether this is the makers' file of that name."""
     return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() in _SHA256[path.name]
 
 

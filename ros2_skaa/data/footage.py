@@ -68,7 +68,8 @@ def skeletons_in(video: Path, look: str = AS_FILMED) -> list[Frame]:
 def pipeline_hash() -> str:
     """Of the camera path's code, which holds its weights' hashes, and of its default settings."""
     digest = hashlib.sha256((repr(CameraSettings()) + inspect.getsource(Look)).encode())
-    for source in sorted(Path(str(files("ros2_skaa.camera"))).rglob("*.py")):
+    folder = Path(str(files("ros2_skaa.camera")))
+    for source in sorted([*folder.rglob("*.py"), *folder.glob("*.json")]):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 

@@ -60,7 +60,9 @@ class Batcher(Tables):
         unclear = self.augmentation.alarms_from * is_alarm
         is_early = dice.uniform(count) < unclear
         shares = torch.stack([unclear * ~is_early, torch.where(is_early, unclear, 1)], dim=1)
-        batch = self._motion(*map(per_window, (episodes, shares, mirrored)), lags, dice)
+        batch = self._motion(
+            per_window(episodes), per_window(shares), per_window(mirrored), lags, dice
+        )
 
         numbered = self._action_texts(speakers, flipped, dice)
         for texts in numbered.values():
