@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -23,6 +24,11 @@ _AT_ONCE = 1 << 19  # values, so that a long list stays within the processor's c
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
+def logit(probability: Any) -> Any:
+    """Finite at 0 and at 1."""
+    return np.log((probability + 1e-6) / (1 + 2e-6 - probability))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ros2_skaa.stream.action_list import Listed
+from ros2_skaa.stream.background import logit
 from ros2_skaa.stream.geometry import DIRECTED
 from ros2_skaa.stream.results import Event, EventKind, Prediction, Reason
 from ros2_skaa.stream.state import STATE_ACTIONS
@@ -13,6 +14,9 @@ from ros2_skaa.stream.state import STATE_ACTIONS
 FALL = "fall"
 
 RELEASE = 0.3  # of its threshold: an action goes on while its probability stays above this share
+AT_REST = (
+    0.6  # the probability of idle that closes an action below its threshold, as between repeats
+)
 CLEAR_LEAD = 1.0  # log-odds by which another must be further past its threshold, to replace it
 DONE = 0.5  # the progress from which an action that stops has ended, and was not cancelled
 HELD = 1.0  # seconds open after which it has ended, whatever its progress
@@ -43,7 +47,7 @@ class Rules:
 
     def lead(self, name: str, probability: float) -> float:
         """How far an action is past its threshold, in log-odds."""
-        return _log_odds(probability) - _log_odds(self.thresholds[name])
+        return logit(probability) - logit(self.thresholds[name])
 
     def allow(self, name: str, prediction: Prediction) -> bool:
         entry = self.listed[name]
@@ -78,7 +82,8 @@ class Decider:
             name, scores = current.started.action, prediction.scores
             if prediction.label == name:
                 current.furthest = max(current.furthest, prediction.progress)
-            has_faded = scores[name] < RELEASE * rules.thresholds[name]
+            needed = rules.thresholds[name] * (RELEASE if prediction.idle < AT_REST else 1)
+            has_faded = scores[name] < needed
             is_beaten = leader is not None and (
                 rules.lead(leader, scores[leader]) > rules.lead(name, scores[name]) + CLEAR_LEAD
             )
@@ -153,7 +158,3 @@ class Decider:
         started = Event(identity, stamp, self._person, name, "started", "", confidence, place)
         self.open[name] = started
         return started
-
-
-def _log_odds(probability: float) -> float:
-    return math.log((probability + 1e-6) / (1 - min(probability, 1) + 1e-6))

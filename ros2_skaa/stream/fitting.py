@@ -1,13 +1,14 @@
 """Fits a list's actions to the model's background: their biases, lines, vetoes and thresholds.
 
-What words give is settled first, and examples only add to it, so teaching makes no action worse.
+What words give is settled first, and examples only add to it. A line is never raised to outbid the
+words of another action, so teaching takes no events from a look-alike that the model knows.
 """
 
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream import teaching
 from ros2_skaa.stream.action_list import ActionList, Listed
-from ros2_skaa.stream.background import Background, Readings, sigmoid, unit
+from ros2_skaa.stream.background import Background, Readings, logit, sigmoid, unit
 from ros2_skaa.stream.examples import Shown
 from ros2_skaa.stream.results import Action
 from ros2_skaa.stream.teaching import AS_SHOWN, MIRRORED, Sample, Study, joined
@@ -84,7 +85,6 @@ class Fit:
         # [kinds, K]: the kinds of background that are taken to be each action itself
         self.own = named.copy()
         self._worded = self._with_thresholds(self._with_biases(worded))
-        self._words = fitter.list_of(self._worded)
         self.one_sided = {n: self._is_one_sided(n, shown[n].one_sided) for n in self._taught}
         # Motion that bears the name of a listed action is that action's, however alike it looks.
         unclaimed = ~named.any(axis=1)
@@ -102,11 +102,11 @@ class Fit:
             sides = [self.one_sided[each] for each in (number, *rivals)]
             theirs = [each for rival in rivals for each in self.studies[rival]]
             own = self.own[:, number].tobytes()
-            key = (self._words_key, entry.action.name, own, *sides, *studies, None, *theirs)
+            key = (own, *sides, *studies, None, *theirs)
             line, threshold = self.fitter.once(key, lambda: self._line(number, studies, rivals))
             if len(entry.vectors):  # the words keep their threshold, and the line moves to meet it
                 line = np.append(
-                    line[:-1], line[-1] + _logit(entry.action.threshold) - _logit(threshold)
+                    line[:-1], line[-1] + logit(entry.action.threshold) - logit(threshold)
                 )
                 threshold = entry.action.threshold
             action = replace(entry.action, origin="taught", threshold=threshold)
@@ -178,22 +178,20 @@ class Fit:
     ) -> tuple[np.ndarray, float]:
         """The line, and the threshold that it needs."""
         background, readings, own = self.background, self.background.readings, self.own[:, number]
-        rivalry = self._rivalry(number, readings, self._odds_on_background)
-        others = Sample(readings.embedding, 1.0 - own[background.window_kinds], rivalry)
-        theirs = [self._sample(number, self.studies[r], self._rows(r, step=4)) for r in rivals]
+        others = Sample(readings.embedding, 1.0 - own[background.window_kinds])
+        theirs = [_sample(self.studies[rival], self._rows(rival, step=4)) for rival in rivals]
         as_shown, mirrored = self._sides[number]
         if self.one_sided[number] and as_shown @ mirrored < _SYMMETRIC:
-            theirs.append(self._sample(number, studies, MIRRORED))
+            theirs.append(_sample(studies, MIRRORED))
         rows = self._rows(number)
-        weights = np.concatenate([each.weights[rows] for each in studies])
-        examples = replace(self._sample(number, studies, rows), weights=weights)
+        examples = joined([Sample(each.varied.embedding, each.weights)[rows] for each in studies])
         line = teaching.line_for(examples, others, theirs)
 
         def peaks(values: np.ndarray) -> np.ndarray:
             highest = np.maximum.reduceat(values, background.starts)
             return np.where(own[background.kinds], -np.inf, highest)[:, None]
 
-        lead = readings.embedding @ line[:-1] + line[-1] - rivalry
+        lead = readings.embedding @ line[:-1] + line[-1]
         (bias,) = biases_from(
             peaks(lead + np.minimum(readings.acting, 0)), "taught", background.minutes
         )
@@ -207,50 +205,24 @@ class Fit:
 
         def firing(windows: Readings, weights: np.ndarray | float) -> Sample:
             scores = alone.scores_on(windows)[:, 0] + 1e-4
-            return Sample(windows.embedding, weights * scores, np.zeros(len(scores)))
+            return Sample(windows.embedding, weights * scores)
 
         is_own = self.own[self.background.window_kinds, number]
         right = [firing(readings, np.where(is_own, 1, 0.05)).weighing(1)]
         right += [firing(each.varied[AS_SHOWN], 1).weighing(2 / len(studies)) for each in studies]
         known, vetoes = joined(right), []
+        rivals = self.fitter.list_of([*self._worded[:number], *self._worded[number + 1 :]])
         for counter in self.counters[number]:
             shown = counter.shown
             wrong = joined([firing(shown, 1), firing(counter.varied[AS_SHOWN], 0.3)])
             allowed = _WELL_UNDER * entry.action.threshold / (self.fitter.acting(shown) + 1e-9)
-            excess = alone.log_odds_on(shown)[:, 0] - _logit(np.minimum(allowed, 1 - 1e-6))
-            excess -= self._rivalry(number, shown)
+            excess = alone.log_odds_on(shown)[:, 0] - logit(np.minimum(allowed, 1))
+            excess -= np.logaddexp.reduce(rivals.log_odds_on(shown), axis=1, initial=0)
             vetoes.append(teaching.veto_for(wrong, known, shown.embedding, excess))
         return replace(entry, vetoes=np.stack(vetoes))
 
-    def _sample(self, number: int, studies: Sequence[Study], rows: slice) -> Sample:
-        """Anyone's examples, for fitting the action `number`."""
-        varied = [(each.varied[rows], each.presence[rows]) for each in studies]
-        return joined(
-            [Sample(v.embedding, weights, self._rivalry(number, v)) for v, weights in varied]
-        )
-
     def _rows(self, number: int, step: int = 1) -> slice:
         return slice(0, AS_SHOWN.stop if self.one_sided[number] else None, step)
-
-    def _rivalry(
-        self, number: int, readings: Readings, odds: np.ndarray | None = None
-    ) -> np.ndarray:
-        """The log of the odds of "unknown" and of the other actions' words, together."""
-        odds = _odds(self._words, readings) if odds is None else odds
-        if len((entry := self._worded[number]).vectors):
-            odds = odds - _odds(self.fitter.list_of([entry]), readings)
-        return np.log1p(np.maximum(odds, 0))
-
-    @cached_property
-    def _odds_on_background(self) -> np.ndarray:
-        pieces = self.background.pieces(len(self._words.vectors))
-        return np.concatenate([_odds(self._words, piece) for piece, _ in pieces])
-
-    @cached_property
-    def _words_key(self) -> int:
-        return hash(
-            tuple((e.action.name, e.vectors.tobytes()) for e in self._worded if len(e.vectors))
-        )
 
     def _called(self, number: int) -> np.ndarray:
         """[kinds]: the logit that the network itself gives each kind's name, on the examples."""
@@ -298,9 +270,6 @@ def _says(action: Action, words: re.Pattern[str]) -> bool:
     return bool(words.search(plain(" ".join((action.name, *action.descriptions)))))
 
 
-def _odds(words: ActionList, readings: Readings) -> np.ndarray:
-    return np.exp(np.minimum(words.log_odds_on(readings), 12), dtype=float).sum(axis=1)
-
-
-def _logit(probability: Any) -> Any:
-    return np.log(probability / (1 - probability))
+def _sample(studies: Sequence[Study], rows: slice) -> Sample:
+    """Of what an action is not: its beginning counts in full."""
+    return joined([Sample(each.varied.embedding, each.presence)[rows] for each in studies])

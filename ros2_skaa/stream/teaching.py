@@ -21,11 +21,12 @@ AS_SHOWN, MIRRORED = slice(_VARIED), slice(_VARIED, None)
 _UNDER_WAY = 1.0  # seconds from which the beginning of an action counts in full
 _STILL = 0.08  # metres
 
-_SHRINKAGE = 1e-3
+_SHRINKAGE = 4e-4
 _SHARPNESS = 1.2  # a fit that is shrunk enough to hold for other people is not sure enough
-_NEWTON_STEPS = 7
+_NEWTON_STEPS = 6
 _HARDEST = 1200  # negatives that are all used; of the others, one in `_THINNING`
 _THINNING = 25
+_LIKENESS = 6.0  # log of the weight that background gains by a cosine of 1 with the examples
 _BACKGROUND_WEIGHT, _RIVALS_WEIGHT = 2.0, 1.0  # beside the examples' 1
 
 _FLATTEST, _LEAST_VETO = 0.3, 3.0  # bound the factor by which a veto is steepened
@@ -57,18 +58,16 @@ class Sample:
 
     embedding: np.ndarray
     weights: np.ndarray
-    rivalry: np.ndarray  # the log-odds that an action must beat in each, to lead
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Sample":
-        return Sample(self.embedding[rows], self.weights[rows], self.rivalry[rows])
+        return Sample(self.embedding[rows], self.weights[rows])
 
     def weighing(self, total: float) -> "Sample":
-        share = total / (self.weights.sum() + 1e-30)
-        return Sample(self.embedding, self.weights * share, self.rivalry)
+        return Sample(self.embedding, self.weights * (total / (self.weights.sum() + 1e-30)))
 
 
 def joined(samples: Sequence[Sample]) -> Sample:
-    parts = ((each.embedding, each.weights, each.rivalry) for each in samples)
+    parts = ((each.embedding, each.weights) for each in samples)
     return Sample(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -94,11 +93,13 @@ def study(track: Track, backend: Backend, lags: np.ndarray, vector: np.ndarray) 
 
 
 def line_for(examples: Sample, background: Sample, rivals: Sequence[Sample]) -> np.ndarray:
-    """Gives log-odds that lead on the examples, but not on background or others' examples."""
-    negatives = [_hardest(background.weighing(_BACKGROUND_WEIGHT), examples)]
+    """Gives log-odds that are high on the examples, but not on background or others' examples."""
+    likeness = background.embedding @ unit(examples.weights @ examples.embedding)
+    telling = Sample(background.embedding, background.weights * np.exp(_LIKENESS * likeness))
+    negatives = [_hardest(telling.weighing(_BACKGROUND_WEIGHT), examples)]
     if rivals:
         negatives.append(joined(rivals).weighing(_RIVALS_WEIGHT))
-    return _logistic(examples.weighing(1), joined(negatives), _SHARPNESS)
+    return _SHARPNESS * _logistic(examples.weighing(1), joined(negatives))
 
 
 def veto_for(wrong: Sample, right: Sample, shown: np.ndarray, excess: np.ndarray) -> np.ndarray:
@@ -106,7 +107,7 @@ def veto_for(wrong: Sample, right: Sample, shown: np.ndarray, excess: np.ndarray
 
     It is only so steep, so it falls short where wrong and right cannot be told apart.
     """
-    line = _logistic(wrong.weighing(1), _hardest(right.weighing(1), wrong), 1.0)
+    line = _logistic(wrong.weighing(1), _hardest(right.weighing(1), wrong))
     values = np.maximum(shown @ line[:-1] + line[-1], _FLATTEST)
     return line * max(float((excess / values).max()), _LEAST_VETO)
 
@@ -116,28 +117,24 @@ def _hardest(negatives: Sample, positives: Sample) -> Sample:
     likeness = negatives.embedding @ (positives.weights @ positives.embedding)
     order = np.argsort(np.where(negatives.weights > 0, -likeness, np.inf))
     easy = negatives[order[_HARDEST::_THINNING]]
-    thinned = Sample(easy.embedding, easy.weights * _THINNING, easy.rivalry)
+    thinned = Sample(easy.embedding, easy.weights * _THINNING)
     return joined([negatives[order[:_HARDEST]], thinned])
 
 
-def _logistic(positives: Sample, negatives: Sample, sharpness: float) -> np.ndarray:
-    """By Newton's method. The line less the rivalry is the log-odds of a positive."""
+def _logistic(positives: Sample, negatives: Sample) -> np.ndarray:
+    """The line of a positive's log-odds, by Newton's method."""
     sample = joined([positives, negatives])
-    count = len(sample.weights)
+    count, weights = len(sample.weights), sample.weights.astype(np.float32)
     inputs = np.column_stack([sample.embedding, np.ones(count, np.float32)])
     truth = (np.arange(count) < len(positives.weights)).astype(np.float32)
-    weights, offsets = (a.astype(np.float32) for a in (sample.weights, sample.rivalry / sharpness))
     shrinkage = np.append(np.full(inputs.shape[1] - 1, _SHRINKAGE), 1e-6)
     line = np.zeros(inputs.shape[1], np.float32)
-    # Steps from far off overshoot, so the rivalry comes in by degrees.
-    for share in np.minimum(np.arange(_NEWTON_STEPS) / 3, 1).tolist():
-        chances = sigmoid(inputs @ line - share * offsets)
-        scaled = (
-            inputs * np.sqrt(weights * np.maximum(chances * (1 - chances), 0.01 * truth))[:, None]
-        )
+    for _ in range(_NEWTON_STEPS):
+        chances = sigmoid(inputs @ line)
+        scaled = inputs * np.sqrt(weights * chances * (1 - chances))[:, None]
         slope = inputs.T @ (weights * (chances - truth)) + shrinkage * line
         line -= np.linalg.solve(scaled.T @ scaled + np.diag(shrinkage), slope)
-    return line * sharpness
+    return line
 
 
 def prototype_lines(

@@ -32,7 +32,7 @@ RULES: dict[Kind, Rule] = {
     # A missed fall costs more than a false one, and it shares its probability with lying.
     "alarm": Rule(0.03, 0.5, 0.75, 0.7, None),
     "described": Rule(0.18, 0.35, 0.9, 0.47, 0.5),
-    "taught": Rule(0.11, 0.5, 0.9, 0.78, -1.0),
+    "taught": Rule(0.11, 0.65, 0.9, 0.78, -1.0),
 }
 _OFTEN = 0.43  # times a minute
 _MOST_RAISED = 3.5  # log-odds: words that fit no motion must not be raised until they do

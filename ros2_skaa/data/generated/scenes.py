@@ -31,16 +31,16 @@ class Performance:
 
 
 def perform(
-    entry: Entry, rng: np.random.Generator, rate: float = 15.0, shapes: Shapes | None = None
+    entry: Entry, rng: np.random.Generator, rate: float = 15.0, shapes: Shapes | None = None, in_part: float = 0.0,
 ) -> Performance:
     """One to three seconds of stillness, the action, and one to two seconds after it.
 
-    Given `shapes`, here and below, the figure has hands.
+    Given `shapes`, here and below, the figure has hands. `in_part` is the chance that the
+    description tells of one limb only, which stays true whatever the others do.
     """
     reading, posture, mirrored = _cast(entry, rng)
-    # What is said of one arm stays true whatever the other does. A name stands for the whole.
-    in_part = not entry.names and rng.random() < _IN_PART_SHARE
-    description = describe_reading(reading, posture, mirrored, rng, in_part)
+    is_partial = in_part > 0 and rng.random() < in_part
+    description = describe_reading(reading, posture, mirrored, rng, is_partial)
     performer = Performer(rng, posture, mirrored)
     if rng.random() < (0.55 if posture == "sit" else 0.08 if reading.posture else 0.22):
         # Hands that rest where the action takes them would have nothing to do.
@@ -63,7 +63,7 @@ def improvise(
     rng: np.random.Generator, rate: float = 15.0, shapes: Shapes | None = None
 ) -> Performance:
     """A random composition of movements, known only by its description."""
-    return perform(Entry((), (random_script(rng),)), rng, rate, shapes)
+    return perform(Entry((), (random_script(rng),)), rng, rate, shapes, _IN_PART_SHARE)
 
 
 def idle(
