@@ -12,16 +12,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 
 from benchmarks.degradations import DEGRADATIONS
 from ros2_skaa import Anticipator
 from ros2_skaa.data.clips import Clip
+from ros2_skaa.data.generated.lexicon import Entry
+from ros2_skaa.data.generated.scenes import perform
 from ros2_skaa.data.sets import load_set
-from ros2_skaa.data.sets.filmed import main_track, signal_videos
-from ros2_skaa.data.sets.msrc12 import HIT_ALLOWANCE
+from ros2_skaa.data.sets.filmed import SIGNALS, main_track, signal_videos
+from ros2_skaa.data.sets.kinect import MSRC_HIT_ALLOWANCE
 from ros2_skaa.evaluation.replay import Trace, replay, replay_trimmed
 from ros2_skaa.evaluation.stream_metrics import (
     accuracy_at,
@@ -68,6 +70,14 @@ OTHER_SIGNALS = {
     "turnback": "a raised index finger draws circles in the air",
     "continue": "one hand sweeps sideways repeatedly, waving someone on",
     "shrug": "the shoulders lift and both forearms turn out with the palms up",
+}
+# Places of the lexicon, and model-written words for them.
+ARM_POSES = {
+    "side": "{} arm straight out to the side",
+    "up": "{} arm straight up",
+    "front": "{} arm held out in front",
+    "hip": "{} hand on the hip",
+    "crown": "{} hand on top of the head",
 }
 NOT_GESTURES = {*STATE_ACTIONS, "sit down", "stand up"}
 ARM_GESTURES = [name for name in GESTURES if name not in ("duck", "bow", "kick")]
@@ -179,9 +189,9 @@ def from_different_people(
 
 def event_figures(traces: Sequence[Trace]) -> dict[str, float]:
     """Of MSRC-12's streams, in percent but for the rate and the time."""
-    figures = score_events(traces, HIT_ALLOWANCE).figures()
+    figures = score_events(traces, MSRC_HIT_ALLOWANCE).figures()
     errors = {f"ece {k}": calibration_error(*frames) for k, frames in confidences(traces).items()}
-    shares = {"f1": figures["f1"], "timer f1": timer_f1(traces, HIT_ALLOWANCE)}
+    shares = {"f1": figures["f1"], "timer f1": timer_f1(traces, MSRC_HIT_ALLOWANCE)}
     shares |= {name: figures[name] for name in ("recall", "precision")} | errors
     return {name: 100 * share for name, share in shares.items()} | {
         "false a minute": figures["false_triggers_per_minute"],
@@ -341,13 +351,11 @@ def fine_tuned(anticipator: Anticipator, design: bool) -> Rows:
 
 
 def other_signals(anticipator: Anticipator, design: bool) -> Rows:
-    """From pixels, beside the default list. For a model that was trained without these six."""
+    """From pixels, beside the default list. For the model of `without_six_signals.yaml`."""
     filmed = [
         (video.subject, video.kind, track)
         for video in signal_videos(data_folder() / "signals")
-        if video.kind in OTHER_SIGNALS
-        and (not design or is_judged("signals", video.subject, design))
-        and (track := main_track(video.frames()))
+        if (track := main_track(video.frames()))
     ]
     defaults: dict[str, list[str]] = {name: [] for name in anticipator.default_actions}
     judged = sorted({person for person, _, _ in filmed if is_judged("signals", person, design)})
@@ -356,16 +364,22 @@ def other_signals(anticipator: Anticipator, design: bool) -> Rows:
         for _, kind, track in (each for each in filmed if each[0] == person):
             events = replay(anticipator, track, [], Scene(from_pixels=True)).events
             said = {event.action for event in events} - NOT_GESTURES
-            yield kind, unknown_as(kind) in said, bool(said - {unknown_as(kind)})
+            truth = unknown_as(kind) if kind in OTHER_SIGNALS else SIGNALS[kind]
+            yield kind, truth in said, bool(said - {truth})
 
     def figures(found: Sequence[tuple[str, bool, bool]]) -> dict[str, object]:
         kinds, right, wrong = map(np.array, zip(*found, strict=True))
-        shares = {"recall": right.mean(), "wrong": wrong.mean()}
-        shares |= {kind: right[kinds == kind].mean() for kind in OTHER_SIGNALS}
-        return {name: round(100 * share) for name, share in shares.items()}
+        is_new, is_none = np.isin(kinds, [*OTHER_SIGNALS]), np.isin(kinds, ["random", "static"])
+        flags = {"recall": right[is_new], "wrong": wrong[is_new]}
+        flags |= {kind: right[kinds == kind] for kind in OTHER_SIGNALS}
+        flags["listed signals: recall"] = right[~is_new & ~is_none]
+        flags |= {"their wrong": wrong[~is_new & ~is_none], "no signal: wrong": wrong[is_none]}
+        return {name: round(100 * each.mean()) for name, each in flags.items()}
 
-    anticipator.set_actions(defaults | {unknown_as(k): [text] for k, text in OTHER_SIGNALS.items()})
-    yield "a sentence", figures([each for person in judged for each in outcomes(person)])
+    described = {unknown_as(kind): [text] for kind, text in OTHER_SIGNALS.items()}
+    for row, words in (("not on the list", {}), ("a sentence", described)):
+        anticipator.set_actions(defaults | words)
+        yield row, figures([each for person in judged for each in outcomes(person)])
     found: list[tuple[str, bool, bool]] = []
     for seed, person in product(range(3), judged):
         rng = np.random.default_rng(seed)
@@ -380,6 +394,25 @@ def other_signals(anticipator: Anticipator, design: bool) -> Rows:
         teach_all(anticipator, shown, defaults)
         found += outcomes(person)
     yield "three examples from others; three draws", figures(found)
+
+
+def conditions(anticipator: Anticipator, design: bool) -> Rows:
+    """Generated poses, against two descriptions that must both hold."""
+    rng, fired = np.random.default_rng(int(design)), defaultdict(list)
+    for (left, left_words), (right, right_words) in permutations(ARM_POSES.items(), 2):
+        words = [left_words.format("left"), right_words.format("right")]
+        anticipator.set_actions({unknown_as("pose"): words})
+        scripts = {
+            "both hold": [f"L {left}, R {right}"],
+            "one holds": [f"L {left}", f"R {right}"],
+            "sides swapped": [f"R {left}, L {right}"],
+        }
+        for row, ways in scripts.items():
+            for script in 3 * ways:
+                track = perform(Entry(("pose",), (f"{script}; hold 2",), side="right"), rng).track
+                fired[row].append(bool(replay(anticipator, track, []).events))
+    for row, flags in fired.items():
+        yield row, {"poses": len(flags), "with an event, %": round(100 * np.mean(flags))}
 
 
 def degraded(anticipator: Anticipator, design: bool) -> Rows:
@@ -403,7 +436,7 @@ def unlisted(anticipator: Anticipator, design: bool) -> Rows:
 
 
 def main() -> None:
-    ranking = (names, taught, captions, pairs, hidden_legs)
+    ranking = (names, taught, captions, pairs, hidden_legs, conditions)
     events = (gestures, teaching, teaching_more, fine_tuned, other_signals, degraded, unlisted)
     measures = {measure.__name__.replace("_", "-"): measure for measure in (*ranking, *events)}
     parser = argparse.ArgumentParser(

@@ -9,6 +9,7 @@ Each fold's model is the shipped recipe without that fold's people. Tune on fold
 import argparse
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,7 +31,9 @@ from ros2_skaa.skeleton.layouts import BODY, BODY15
 from ros2_skaa.skeleton.recording import Frame, Scene, Track
 from ros2_skaa.stream.results import Event
 from ros2_skaa.stream.state import LYING_ON_THE_FLOOR, STATE_ACTIONS
+from ros2_skaa.training.material import Material, add_set, gather
 from ros2_skaa.training.recipe import read_recipe
+from ros2_skaa.training.train import train
 
 RECIPE = Path(__file__).parents[1] / "config/recipes/shipped.yaml"
 FOLDS = {
@@ -253,14 +256,16 @@ def left_out(name: str) -> list[Clip]:
 
 
 def train_folds(folder: Path, folds: Sequence[int]) -> None:
-    from ros2_skaa.training.train import train
-
     recipe = read_recipe(RECIPE)
+    shared = gather(recipe.model_copy(update={"more_sets": []}))
     for fold in folds:
         sets = [
             s.model_copy(update={"without": FOLDS[fold].get(s.name, [])}) for s in recipe.more_sets
         ]
-        train(recipe.model_copy(update={"more_sets": sets, "output": folder / str(fold)}))
+        material = Material(**{name: copy(part) for name, part in vars(shared).items()})
+        for source in sets:
+            add_set(material, recipe, source)
+        train(recipe.model_copy(update={"more_sets": sets, "output": folder / str(fold)}), material)
 
 
 MEASURES: dict[str, Callable[[Judges], Iterator[Rows]]] = {

@@ -3,11 +3,12 @@
     python -m benchmarks.time_to_hit [msrc12 signals]
 
 A set's people are cut into three groups, and each run leaves one out. All contenders learn the
-set's classes from the same clips. Each is then held to one false trigger a minute, by the lowest
-threshold that gives no more over all the people left out.
+set's classes from the same clips. A group is scored at the lowest threshold that gave at most one
+false trigger a minute on the other two groups, when those were left out.
 """
 
 import argparse
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,9 +16,9 @@ from benchmarks.dd_net import DdNet
 from ros2_skaa import Anticipator
 from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.sets import SETS, load_set
-from ros2_skaa.data.sets.msrc12 import HIT_ALLOWANCE
+from ros2_skaa.data.sets.kinect import MSRC_HIT_ALLOWANCE
 from ros2_skaa.evaluation.replay import replay
-from ros2_skaa.evaluation.stream_metrics import EARLY_ALLOWANCE, score_events
+from ros2_skaa.evaluation.stream_metrics import EARLY_ALLOWANCE, EventScore, score_events
 from ros2_skaa.evaluation.tables import format_table, summarise
 from ros2_skaa.folders import data_folder
 from ros2_skaa.model.network import ENCODERS
@@ -44,7 +45,7 @@ LABELLING = {
     "msrc12": {"labelling": "timed"},
     "signals": {"labelling": "daily", "held": True, "looks": ["as filmed", "mirrored"]},
 }
-ALLOWANCES = {"msrc12": HIT_ALLOWANCE, "signals": EARLY_ALLOWANCE}
+ALLOWANCES = {"msrc12": MSRC_HIT_ALLOWANCE, "signals": EARLY_ALLOWANCE}
 GROUPS = 3
 THRESHOLDS = [step / 20 for step in range(4, 18)] + [0.9, 0.92, 0.94, 0.96, 0.98, 0.99, 0.995]
 
@@ -74,12 +75,21 @@ def measure(contender: str, name: str, clips: list[Clip]) -> dict[str, object]:
         anticipator = trained(contender, name, group, left_out)
         unseen = [clip for clip in clips if clip.subject in left_out]
         runs.append([replay(anticipator, clip.tracks[0], clip.labels) for clip in unseen])
-    for threshold in THRESHOLDS:
-        decided = [[trace.at_threshold(threshold) for trace in traces] for traces in runs]
-        summary = summarise([score_events(each, ALLOWANCES[name]).figures() for each in decided])
-        if summary["false_triggers_per_minute"].mean <= 1:
-            break
-    return {"threshold": threshold} | {
+
+    @cache
+    def scored(group: int, threshold: float) -> EventScore:
+        decided = [trace.at_threshold(threshold) for trace in runs[group]]
+        return score_events(decided, ALLOWANCES[name])
+
+    def is_quiet(threshold: float, but: int) -> bool:
+        others = [scored(group, threshold) for group in range(GROUPS) if group != but]
+        return sum(len(s.false_triggers) for s in others) <= sum(s.seconds for s in others) / 60
+
+    chosen = [
+        next((t for t in THRESHOLDS if is_quiet(t, group)), 1 - 1e-6) for group in range(GROUPS)
+    ]
+    summary = summarise([scored(*each).figures() for each in enumerate(chosen)])
+    return {"thresholds": ", ".join(f"{threshold:.3g}" for threshold in chosen)} | {
         figure: f"{summary[figure].mean:.2f} ± {summary[figure].spread:.2f}"
         for figure in ("time_to_hit", "recall", "false_triggers_per_minute")
     }

@@ -16,8 +16,7 @@ import yaml
 from benchmarks.accuracy import RATIOS, by_ratio, classes_of, clips_of
 from ros2_skaa import Anticipator
 from ros2_skaa.data.captions.words import class_notes
-from ros2_skaa.data.splits.classes import class_split
-from ros2_skaa.data.splits.people import TRAINING_PEOPLE, split_people
+from ros2_skaa.data.splits import TRAINING_PEOPLE, class_split, split_people
 from ros2_skaa.evaluation.replay import Trace, replay_trimmed
 from ros2_skaa.evaluation.tables import format_table, summarise
 from ros2_skaa.training.recipe import Recipe, read_recipe

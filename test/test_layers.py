@@ -37,7 +37,7 @@ def test_a_layer_imports_only_what_the_table_allows(layer):
     names = [name.split(".") for name in imported_by(layer)]
     ours = {name[1] for name in names if name[0] == "ros2_skaa"}
     messages = {"msg", "srv"} if layer == "ros" else set()
-    assert ours <= {layer, "atomic", "errors", "extras", "folders", *messages, *MAY_IMPORT[layer]}
+    assert ours <= {layer, "atomic", "errors", "folders", *messages, *MAY_IMPORT[layer]}
     libraries = {name[0] for name in names}
     assert "cv_bridge" not in libraries  # it fails beside any numpy but the one it was built for
     assert layer == "ros" or "rclpy" not in libraries

@@ -29,9 +29,8 @@ def convert(
     ] = False,
 ) -> None:
     """Write a recording's skeletons as a bag or a CSV."""
-    from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.formats.recordings import write_recording
 
     # A copy gives no event, and the same options mend it afterwards.
-    frames = with_progress(reading.read(recording, only_warn=True))
+    frames = options.with_progress(reading.read(recording, only_warn=True))
     write_recording(output, frames, storage.value, overwrite)

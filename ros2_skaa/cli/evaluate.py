@@ -9,8 +9,7 @@ from ros2_skaa.atomic import check_writable
 from ros2_skaa.cli import options
 from ros2_skaa.cli.labelled import LabelFiles, is_config, load_takes
 from ros2_skaa.cli.options import Device
-from ros2_skaa.errors import InputError
-from ros2_skaa.extras import needs_extra
+from ros2_skaa.errors import InputError, needs_extra
 from ros2_skaa.formats.files import naming
 
 if TYPE_CHECKING:
@@ -79,12 +78,10 @@ def evaluate(
         return
 
     from ros2_skaa.cli.playback import load_anticipator
-    from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.evaluation.replay import replay
     from ros2_skaa.evaluation.stream_metrics import EARLY_ALLOWANCE
     from ros2_skaa.evaluation.verdict import judge
-    from ros2_skaa.evaluation.verdict_files import to_json, write_report
-    from ros2_skaa.evaluation.verdict_text import describe
+    from ros2_skaa.evaluation.verdict_text import describe, to_json, write_report
 
     anticipators = {
         name: load_anticipator(None if name == _SHIPPED else Path(name), actions, device.value)
@@ -103,7 +100,7 @@ def evaluate(
         spelt = _match_list(anticipator, takes, is_list_given=actions is not None)
         traces = [
             replay(anticipator, take.track, take.labels, take.scene)
-            for take in with_progress(spelt, "tracks")
+            for take in options.with_progress(spelt, "tracks")
         ]
         first, *others = {action.threshold for action in anticipator.actions}
         allowance = EARLY_ALLOWANCE if early is None else early
@@ -140,9 +137,9 @@ def _evaluate_experiments(
 ) -> None:
     with needs_extra("train"):
         from ros2_skaa.experiments.report import write_report
+        from ros2_skaa.experiments.settings import Workspace
         from ros2_skaa.experiments.sweep import run_table
         from ros2_skaa.experiments.table_file import read_table
-        from ros2_skaa.experiments.workspace import Workspace
 
     tables = [read_table(file) for file in files]
     with naming(output):

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import typer
 
 from ros2_skaa.cli import options
-from ros2_skaa.extras import needs_extra
+from ros2_skaa.errors import needs_extra
 
 
 def fetch(model: options.ModelFolder = None) -> None:

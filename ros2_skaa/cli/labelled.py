@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ros2_skaa.cli import options
 from ros2_skaa.cli.options import InputOptions
 from ros2_skaa.errors import InputError
 
@@ -49,7 +50,6 @@ def load_takes(
     inputs: list[Path], labels: list[Path] | None, reading: InputOptions
 ) -> "list[Take]":
     """Labels, actions, pages and models among `inputs` are passed over, so `folder/*` works."""
-    from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.evaluation.takes import LABEL_SUFFIX, read_takes
     from ros2_skaa.formats.recordings import located
 
@@ -64,4 +64,6 @@ def load_takes(
         raise InputError(
             f"{inputs[0]}: is no recording, nor a recipe (with `sets`) or experiment (with `rows`)"
         )
-    return read_takes(recordings, labels or [], lambda path: with_progress(reading.read(path)))
+    return read_takes(
+        recordings, labels or [], lambda path: options.with_progress(reading.read(path))
+    )

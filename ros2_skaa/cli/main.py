@@ -9,14 +9,12 @@ from pathlib import Path
 
 import typer
 
-from ros2_skaa.cli.check import check
 from ros2_skaa.cli.convert import convert
-from ros2_skaa.cli.demo import demo
 from ros2_skaa.cli.evaluate import evaluate
 from ros2_skaa.cli.fetch import fetch
 from ros2_skaa.cli.options import with_input_options
-from ros2_skaa.cli.predict import predict
-from ros2_skaa.cli.teach import teach
+from ros2_skaa.cli.predict import demo, predict
+from ros2_skaa.cli.teach import check, teach
 from ros2_skaa.cli.train import train
 from ros2_skaa.cli.view import view
 from ros2_skaa.errors import InputError, without_password

@@ -1,12 +1,12 @@
 """Arguments and options that several commands take."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from enum import Enum
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ros2_skaa.inputs.reading import Read
     from ros2_skaa.inputs.settings import CameraSettings
     from ros2_skaa.skeleton.recording import Frame
+
+T = TypeVar("T")
 
 
 class Device(str, Enum):
@@ -147,3 +149,10 @@ def with_input_options(command: Callable[..., None]) -> Callable[..., None]:
     expanded.__signature__ = inspect.Signature(listed)  # type: ignore[attr-defined]
     expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in listed}
     return expanded
+
+
+def with_progress(items: Iterable[T], unit: str = "frames") -> Iterator[T]:
+    """Shown only in a terminal, and only once the work takes a while."""
+    from tqdm import tqdm
+
+    return iter(tqdm(items, unit=f" {unit}", delay=1, leave=False, disable=None))

@@ -1,4 +1,4 @@
-"""`skaa teach`: show an action by examples cut from recordings."""
+"""`skaa teach` and `skaa check`: show an action by examples, and see what to expect of a list."""
 
 import math
 from pathlib import Path
@@ -87,13 +87,12 @@ def _cut(
     person: str | None,
     labels: Path | None,
 ) -> "list[Track]":
-    from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.formats.label_csv import read_labels
     from ros2_skaa.skeleton.recording import Frame, tracks_of
 
     inside: list[list[Frame]] = [[] for _ in spans]
     first, last = math.inf, -math.inf
-    for frame in with_progress(reading.read(path)):
+    for frame in options.with_progress(reading.read(path)):
         first, last = min(first, frame.stamp), max(last, frame.stamp)
         for span, frames in zip(spans, inside, strict=True):
             if span.start <= frame.stamp <= span.end:
@@ -113,3 +112,25 @@ def _cut(
             raise InputError(f"{path}: choose with --person among {', '.join(tracks)}")
         examples.append(tracks[chosen])
     return examples
+
+
+def check(
+    actions: Annotated[
+        Path | None,
+        typer.Argument(metavar="ACTIONS", help="An actions file. Default: the model's own list."),
+    ] = None,
+    model: options.ModelFolder = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+) -> None:
+    """Say what to expect of each action on a list.
+
+    False triggers are counted on the background motion that the model stores.
+    """
+    from pydantic import TypeAdapter
+
+    from ros2_skaa.cli.playback import load_anticipator
+    from ros2_skaa.stream.reports import Outlook
+
+    outlooks = load_anticipator(model, actions, "cpu").catalogue.outlook()
+    as_text = "\n".join(map(str, outlooks))
+    typer.echo(TypeAdapter(list[Outlook]).dump_json(outlooks) if as_json else as_text)

@@ -8,8 +8,7 @@ import typer
 from ros2_skaa.atomic import check_writable
 from ros2_skaa.cli import options
 from ros2_skaa.cli.labelled import LabelFiles, is_config, load_takes
-from ros2_skaa.errors import InputError
-from ros2_skaa.extras import needs_extra
+from ros2_skaa.errors import InputError, needs_extra
 
 if TYPE_CHECKING:
     from ros2_skaa.training.fine_tune_split import Split

@@ -43,7 +43,6 @@ def view(
     """
     from ros2_skaa.atomic import check_writable, replacing
     from ros2_skaa.cli.playback import load_anticipator, step_through
-    from ros2_skaa.cli.progress import with_progress
     from ros2_skaa.evaluation.stream_metrics import EARLY_ALLOWANCE
     from ros2_skaa.evaluation.takes import LABEL_SUFFIX, label_file_for, moving_forward
     from ros2_skaa.formats.files import naming
@@ -66,7 +65,7 @@ def view(
     frames = reading.read(recording)
     anticipator = load_anticipator(model, actions, device.value)
     content = Content([action.name for action in anticipator.actions])
-    frames = content.watch(moving_forward(with_progress(frames)))
+    frames = content.watch(moving_forward(options.with_progress(frames)))
     for result in step_through(anticipator, frames, str(recording)):
         content.add(result)
     if not content.stamps:

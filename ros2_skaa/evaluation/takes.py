@@ -12,8 +12,8 @@ from ros2_skaa.formats.label_csv import read_labels
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.skeleton.recording import RESTART, Frame, Label, Scene, Track, tracks_of
 from ros2_skaa.stream.action_list import check_names
-from ros2_skaa.stream.poses import checked_pose
 from ros2_skaa.stream.results import IDLE, UNKNOWN
+from ros2_skaa.stream.tracker import checked_pose
 
 LABEL_SUFFIX = ".labels.csv"
 

@@ -1,10 +1,18 @@
-"""Verdicts on one model or several, as Markdown that also reads well in a terminal."""
+"""Verdicts on one model or several: as Markdown that also reads well in a terminal, as JSON, and
+as a folder with both and plots."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
+from pathlib import Path
 
+from pydantic import TypeAdapter
+
+from ros2_skaa.atomic import replacing
 from ros2_skaa.evaluation.tables import format_table
 from ros2_skaa.evaluation.verdict import NOTHING, Mistake, Verdict
+from ros2_skaa.formats.files import naming
 
 _SHOWN = 5  # of each kind of mistake; the JSON has them all
 _FIGURES = {
@@ -81,3 +89,23 @@ def _text(words: str) -> str:
     """Names come from files: they must neither steer a terminal nor become markup."""
     printable = "".join(letter if letter.isprintable() else "?" for letter in words)
     return re.sub(r"[\\<\[`*]", r"\\\g<0>", printable)
+
+
+def to_json(verdicts: dict[str, Verdict]) -> str:
+    return TypeAdapter(dict[str, Verdict]).dump_json(verdicts, indent=1).decode()
+
+
+def write_report(verdicts: dict[str, Verdict], budget: float, folder: Path) -> None:
+    text = describe(verdicts, budget)
+    with naming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        if find_spec("matplotlib"):
+            from ros2_skaa.evaluation.verdict_plots import plot_verdicts
+
+            plots = plot_verdicts(verdicts, budget, folder)
+            text += "".join(f"\n![{plot.stem}]({plot.name})\n" for plot in plots)
+        else:
+            logging.getLogger(__name__).warning("No plots: they need the `train` extra")
+        for name, content in (("evaluation.md", text), ("evaluation.json", to_json(verdicts))):
+            with replacing(folder / name) as draft:
+                draft.write_text(content, "utf-8")

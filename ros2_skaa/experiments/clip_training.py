@@ -11,14 +11,23 @@ from torch.nn import functional
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.experiments.clip_encoder import ClipEncoder
-from ros2_skaa.experiments.examples import Examples
-from ros2_skaa.experiments.settings import ClipCell, Schedule
-from ros2_skaa.experiments.workspace import Workspace
+from ros2_skaa.experiments.examples import Examples, load_examples
+from ros2_skaa.experiments.settings import (
+    ClipCell,
+    Offline,
+    Outcome,
+    Schedule,
+    Workspace,
+    confusion_of,
+    percent_right,
+)
 from ros2_skaa.training.hardware import join_workers
 from ros2_skaa.training.loop import LoopSettings, Validate, fit
 
 _SCORING_BATCH = 128
 _CHECKPOINT_EVERY = 500
+
+_PLATEAU_CLIPS = 100
 
 
 class Classifier(nn.Module):
@@ -96,3 +105,34 @@ class ClipTrainer:
             clips = examples.resized(chosen, spans, self.cell.frames, self.cell.data.people)
             scores.append(logits(torch.from_numpy(clips).to(device)).cpu())
         return torch.cat(scores)
+
+
+class OfflineRun:
+    """Recognition of whole, trimmed clips: tables II and III of Liu et al."""
+
+    def __init__(self, cell: Offline, workspace: Workspace) -> None:
+        self.cell, self.trainer = cell, ClipTrainer(cell, workspace)
+        self.training, self.test = load_examples(cell.data, workspace)
+        torch.manual_seed(cell.seed)
+        encoder = ClipEncoder(cell, workspace.config_folder)
+        self.model = Classifier(encoder, len(self.training.classes), cell.label_smoothing)
+
+    def run(self, folder: Path) -> Outcome:
+        schedule, test = self.cell.schedule, self.test
+        watch = self._training_loss if schedule.decay == "plateau" else None
+        self.trainer.train(self.model, self.training, schedule, folder, validate=watch)
+        predicted = self.trainer.score(self.model.logits, test).argmax(1).numpy()
+        return Outcome(
+            classes=list(test.classes),
+            figures={"accuracy": percent_right(test.labels, predicted)},
+            confusion=confusion_of(test.labels, predicted, len(test.classes)),
+        )
+
+    def _training_loss(self) -> dict[str, float]:
+        """The paper sets no clips aside for its plateau rule, and the test side must not steer."""
+        count = len(self.training)
+        sample = self.training.where(
+            torch.arange(0, count, max(1, count // _PLATEAU_CLIPS)).numpy()
+        )
+        logits = self.trainer.score(self.model.logits, sample)
+        return {"loss": functional.cross_entropy(logits, torch.from_numpy(sample.labels)).item()}

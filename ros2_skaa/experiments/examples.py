@@ -11,8 +11,7 @@ from ros2_skaa.data.clips import Clip
 from ros2_skaa.data.sets import jhmdb, load_set, ntu
 from ros2_skaa.data.splits import split_people
 from ros2_skaa.errors import InputError
-from ros2_skaa.experiments.settings import Data
-from ros2_skaa.experiments.workspace import Workspace
+from ros2_skaa.experiments.settings import Data, Workspace
 from ros2_skaa.skeleton.layouts import NTU25, Layout, layout_named
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream.sampling import interpolate

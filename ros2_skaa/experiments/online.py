@@ -9,8 +9,7 @@ from ros2_skaa.errors import InputError, describe_invalid
 from ros2_skaa.evaluation.replay import Trace, replay
 from ros2_skaa.evaluation.stream_metrics import accuracy_at, score_events
 from ros2_skaa.experiments.examples import partition_clips
-from ros2_skaa.experiments.settings import Online
-from ros2_skaa.experiments.workspace import Outcome, Workspace, confusion_of, percent_right
+from ros2_skaa.experiments.settings import Online, Outcome, Workspace, confusion_of, percent_right
 from ros2_skaa.model.network import Network
 from ros2_skaa.skeleton.recording import Label
 from ros2_skaa.stream.anticipator import Anticipator

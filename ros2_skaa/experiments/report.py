@@ -9,8 +9,8 @@ import numpy as np
 from ros2_skaa.atomic import replacing
 from ros2_skaa.evaluation.plots import plot_accuracy_by_ratio, plot_confusion
 from ros2_skaa.evaluation.tables import Summary, format_table, summarise
+from ros2_skaa.experiments.settings import Outcome
 from ros2_skaa.experiments.table_file import Table
-from ros2_skaa.experiments.workspace import Outcome
 
 _RATIO = re.compile(r"[01]\.\d+")
 _MOST_COLUMNS = 12

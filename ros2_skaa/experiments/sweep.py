@@ -11,11 +11,10 @@ from typing import Any
 import torch
 
 from ros2_skaa.atomic import replacing
-from ros2_skaa.experiments.offline import OfflineRun
+from ros2_skaa.experiments.clip_training import OfflineRun
 from ros2_skaa.experiments.online import OnlineRun
-from ros2_skaa.experiments.settings import Cell, ClipCell
+from ros2_skaa.experiments.settings import Cell, ClipCell, Outcome, Workspace
 from ros2_skaa.experiments.table_file import Table
-from ros2_skaa.experiments.workspace import Outcome, Workspace
 from ros2_skaa.experiments.zero_shot import ZeroShotRun
 from ros2_skaa.training.hardware import join_workers
 

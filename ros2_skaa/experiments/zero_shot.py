@@ -14,9 +14,8 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.experiments.clip_encoder import ClipEncoder
 from ros2_skaa.experiments.clip_training import Classifier, ClipTrainer
 from ros2_skaa.experiments.examples import Examples, load_examples
-from ros2_skaa.experiments.settings import ZeroShot
-from ros2_skaa.experiments.workspace import Outcome, Workspace, confusion_of, percent_right
-from ros2_skaa.model.heads.mutual_information import MutualInformationHead
+from ros2_skaa.experiments.settings import Outcome, Workspace, ZeroShot, confusion_of, percent_right
+from ros2_skaa.model.heads import MutualInformationHead
 from ros2_skaa.training.paper_losses import information_losses, mask_keyframes
 from ros2_skaa.training.text_cache import cached_embeddings
 

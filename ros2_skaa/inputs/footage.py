@@ -14,8 +14,7 @@ from ros2_skaa.camera.placement import Lookup, Placement
 from ros2_skaa.camera.sources.pairing import Pairing
 from ros2_skaa.camera.sources.video import read_video
 from ros2_skaa.camera.weights import HANDS, weights_folder
-from ros2_skaa.errors import InputError, MissingTransform
-from ros2_skaa.extras import needs_extra
+from ros2_skaa.errors import InputError, MissingTransform, needs_extra
 from ros2_skaa.formats.bags.bag import open_bag
 from ros2_skaa.formats.bags.camera import CameraTopics, choose_topics, read_messages
 from ros2_skaa.formats.files import FileError

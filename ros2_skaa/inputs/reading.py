@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ros2_skaa.errors import InputError
-from ros2_skaa.extras import needs_extra
+from ros2_skaa.errors import InputError, needs_extra
 from ros2_skaa.formats.files import FileError, naming
 from ros2_skaa.formats.poses.conventions import Conventions, check_metres, check_seconds
 from ros2_skaa.formats.recordings import located, read_recording, refuse_conventions

@@ -1,18 +1,20 @@
-"""Choosing what runs the network, and the CPU's backend, which needs no torch."""
+"""What runs the network, and what that gives. The CPU's backend needs no torch."""
 
 import logging
 import sys
 import threading
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 import onnxruntime
 
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.folder import HANDS_GRAPH, MOTION_GRAPH, ModelFolder
-from ros2_skaa.model.outputs import HAND_FRAMES, Outputs
 from ros2_skaa.skeleton.layouts import BODY
+
+ACTING, PROGRESS, REMAINING = range(3)  # the columns of `state`: two logits, and log1p(seconds)
+HAND_FRAMES = 10  # the newest of a window, in which hands are read
 
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -23,6 +25,12 @@ _GPU_DEVICE_FILES = ("/dev/nvidiactl", "/dev/nvmap", "/usr/lib/wsl/lib/libcuda.s
 # small groups on the CPU, and loads the GPU once crowds have cost as much time as loading does.
 _CROWD = 16
 _WINDOWS_THAT_REPAY_LOADING = 70_000
+
+
+class Outputs(NamedTuple):
+    logits: np.ndarray  # [B, K]: each action against "unknown"
+    state: np.ndarray  # [B, 3]
+    embedding: np.ndarray  # [B, D], unit length
 
 
 class Backend(Protocol):

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ros2_skaa.model.backends import Outputs
 from ros2_skaa.model.folder import ModelFolder
 from ros2_skaa.model.network import Network, load_network
-from ros2_skaa.model.outputs import Outputs
 from ros2_skaa.skeleton.layouts import layout_named
 
 # A graph's shapes are fixed, so a batch is padded to the next of these, or a further power of 4.

@@ -15,10 +15,10 @@ from torch import Tensor, nn
 from ros2_skaa.atomic import replacing
 from ros2_skaa.errors import InputError
 from ros2_skaa.model import folder
+from ros2_skaa.model.backends import HAND_FRAMES, Outputs
 from ros2_skaa.model.encoders.hands import HandEncoder
 from ros2_skaa.model.manifest import FORMAT_VERSION, Manifest
 from ros2_skaa.model.network import Network
-from ros2_skaa.model.outputs import HAND_FRAMES, Outputs
 from ros2_skaa.skeleton.layouts import BODY, BODY15_HANDS
 
 

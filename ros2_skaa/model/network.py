@@ -4,22 +4,27 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
+import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from ros2_skaa.errors import InputError
+from ros2_skaa.model.backends import HAND_FRAMES, Outputs
 from ros2_skaa.model.body_frame import BodyFrame
 from ros2_skaa.model.encoders.gcn_transformer import GcnTransformer
 from ros2_skaa.model.encoders.hands import HandEncoder
 from ros2_skaa.model.encoders.kinetic_cnn import KineticCnn
 from ros2_skaa.model.encoders.mirror_mlp import MirrorMlp
 from ros2_skaa.model.folder import WEIGHTS, ModelFolder
-from ros2_skaa.model.heads.cosine import CosineHead, closed_set_head, contrastive_head
-from ros2_skaa.model.heads.mutual_information import MutualInformationHead
+from ros2_skaa.model.heads import (
+    CosineHead,
+    MutualInformationHead,
+    closed_set_head,
+    contrastive_head,
+)
 from ros2_skaa.model.manifest import Architecture
-from ros2_skaa.model.outputs import HAND_FRAMES
 from ros2_skaa.skeleton.layouts import BODY, BODY15
 
 ENCODERS: dict[str, Callable[..., Any]] = {
@@ -87,3 +92,16 @@ def _migrated(weights: dict[str, Tensor]) -> dict[str, Tensor]:
         by_axis = vectors.unflatten(1, (2, -1, 3)).mT.flatten(1)
         weights["encoder.per_frame.weight"] = torch.cat([by_axis, rest], dim=1)
     return weights
+
+
+class TorchBackend:
+    """Runs the weights in eager torch, for a model that has no exported graph yet."""
+
+    def __init__(self, model: ModelFolder | Network, device: str) -> None:
+        self.device = device
+        self._network = (model if isinstance(model, Network) else load_network(model)).to(device)
+
+    @torch.inference_mode()
+    def __call__(self, windows: np.ndarray, vectors: np.ndarray) -> Outputs:
+        inputs = (torch.as_tensor(array, device=self.device) for array in (windows, vectors))
+        return Outputs(*(output.cpu().numpy() for output in self._network(*inputs)))

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from ros2_skaa.errors import InputError
-from ros2_skaa.extras import needs_extra
+from ros2_skaa.errors import InputError, needs_extra
 
 # The same weights, under both names that sentence-transformers knows them by.
 RUNS_WITHOUT_TORCH = ("sentence-transformers/all-MiniLM-L6-v2", "all-MiniLM-L6-v2")

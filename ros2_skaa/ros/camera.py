@@ -12,8 +12,7 @@ from pydantic import Field
 from sensor_msgs.msg import Image
 
 from ros2_skaa.camera.placement import Locator
-from ros2_skaa.errors import InputError, MissingTransform
-from ros2_skaa.extras import needs_extra
+from ros2_skaa.errors import InputError, MissingTransform, needs_extra
 from ros2_skaa.formats import messages
 from ros2_skaa.inputs.kinds import Kind, kind_of
 from ros2_skaa.inputs.reading import located

@@ -3,7 +3,8 @@
 A live source sends only its newest frame, so lag never builds up. A recording sends every one.
 """
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from threading import Condition, Event
 from typing import Any
@@ -13,13 +14,12 @@ from rclpy.duration import Duration
 
 from ros2_skaa.errors import InputError, MissingTransform, without_password
 from ros2_skaa.formats import messages
-from ros2_skaa.formats.pacing import paced
 from ros2_skaa.msg import Scene as SceneMessage
 from ros2_skaa.msg import SkeletonArray
 from ros2_skaa.ros.health import ERROR, POLL_PERIOD, PROBLEM_SECONDS, WARN, Health, Watchdog
 from ros2_skaa.ros.node import SkaaNode, Worker
 from ros2_skaa.ros.parameters import Parameters
-from ros2_skaa.skeleton.recording import Frame, Scene
+from ros2_skaa.skeleton.recording import Frame, Scene, with_elapsed
 
 SILENCE = 0.75  # seconds
 # How many frames a subscriber may fall behind and still lose none.
@@ -166,7 +166,7 @@ class Playing(Worker):
         self._health.clear("subscribers")
 
     def _send(self, frames: Iterator[Frame]) -> None:
-        for frame in paced(frames, self._settings.speed, self.closing.wait):
+        for frame in _paced(frames, self._settings.speed, self.closing.wait):
             if self.closing.is_set():
                 break
             self._sender.send(frame)
@@ -184,3 +184,14 @@ class Playing(Worker):
         for _ in range(round(_PATIENCE / POLL_PERIOD)):
             if self.closing.is_set() or all(p.wait_for_all_acked(step) for p in publishers):
                 return
+
+
+def _paced(
+    frames: Iterable[Frame], speed: float, wait: Callable[[float], object]
+) -> Iterator[Frame]:
+    """Yield every frame, none before it is due."""
+    start = None
+    for elapsed, frame in with_elapsed(frames):
+        start = start or time.monotonic()
+        wait(max(start + elapsed / speed - time.monotonic(), 0.0))
+        yield frame

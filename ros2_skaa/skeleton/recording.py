@@ -77,3 +77,13 @@ def tracks_of(frames: Iterable[Frame]) -> dict[str, Track]:
     return {
         person: Track(np.array(stamps[person], float), stacked(poses[person])) for person in stamps
     }
+
+
+def with_elapsed(frames: Iterable[Frame]) -> Iterator[tuple[float, Frame]]:
+    """Pair frames with seconds since the first. A step back in the stamps takes no time."""
+    elapsed, previous = 0.0, None
+    for frame in frames:
+        if previous is not None:
+            elapsed += max(frame.stamp - previous, 0.0)
+        previous = frame.stamp
+        yield elapsed, frame

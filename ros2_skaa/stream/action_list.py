@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.model.backends import Backend
+from ros2_skaa.model.backends import Backend, Outputs
 from ros2_skaa.model.manifest import Calibration
-from ros2_skaa.model.outputs import Outputs
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.stream.background import Readings, sigmoid, unit
 from ros2_skaa.stream.results import IDLE, UNKNOWN, Action

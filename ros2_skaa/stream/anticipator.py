@@ -1,7 +1,8 @@
 """The one path from skeletons to predictions, shared by the node, the command and evaluation.
 
-A frame is checked (poses.py), repaired and stored (tracker.py), scored by the network, added to
-what is believed of each person (people.py), and turned into events (decisions.py).
+A frame is checked and repaired (tracker.py), stored and sampled (sampling.py), scored against the
+list (action_list.py), added to what is believed of each person (people.py), and turned into events
+(decisions.py).
 """
 
 import math
@@ -23,12 +24,10 @@ from ros2_skaa.stream.catalogue import Catalogue
 from ros2_skaa.stream.decisions import Withheld
 from ros2_skaa.stream.doubts import Doubts
 from ros2_skaa.stream.examples import Examples
-from ros2_skaa.stream.history import joined
 from ros2_skaa.stream.people import Answer, People, answers_of
-from ros2_skaa.stream.poses import checked_people
 from ros2_skaa.stream.results import Action, Event, Reason, StepResult
-from ros2_skaa.stream.sampling import LONGEST_GAP, SHORTEST_STEP, Sampler
-from ros2_skaa.stream.tracker import Sighting, Tracker
+from ros2_skaa.stream.sampling import LONGEST_GAP, SHORTEST_STEP, Sampler, joined
+from ros2_skaa.stream.tracker import Sighting, Tracker, checked_people
 
 TEACHABLE_SECONDS = 10.0
 _POSES_IN_A_BATCH = 32  # more are no quicker, and fit the processor's cache less well

@@ -15,8 +15,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from ros2_skaa.model.backends import Backend
-from ros2_skaa.model.outputs import ACTING
+from ros2_skaa.model.backends import ACTING, Backend
 
 RATE = 5.0  # windows a second
 _AT_ONCE = 1 << 19  # values, so that a long list stays within the processor's cache

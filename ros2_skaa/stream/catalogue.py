@@ -14,8 +14,7 @@ from ros2_skaa.model.backends import Backend
 from ros2_skaa.model.english import English
 from ros2_skaa.model.folder import BACKGROUND, ModelFolder
 from ros2_skaa.model.manifest import Sampling
-from ros2_skaa.model.offsets import offset_for
-from ros2_skaa.model.vocabulary import Vocabulary, plain
+from ros2_skaa.model.vocabulary import Vocabulary, offset_for, plain
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream import action_list, reports
 from ros2_skaa.stream.action_list import ActionList, Listed

@@ -8,8 +8,8 @@ import numpy as np
 
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.stream import forecast, geometry
-from ros2_skaa.stream.history import Past, joined
 from ros2_skaa.stream.results import Forecast, Hand, Pointing, Vector
+from ros2_skaa.stream.sampling import Past, joined
 
 _VELOCITY_LAG = 0.12  # seconds
 _HAND_LAGS = np.array([0.0, _VELOCITY_LAG, 0.5, 1.0, 2.0])

@@ -15,9 +15,8 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import RESTART, Frame
 from ros2_skaa.stream.decisions import Withheld
-from ros2_skaa.stream.poses import bone_lengths, checked_people
 from ros2_skaa.stream.sampling import LONGEST_GAP, SHORTEST_STEP
-from ros2_skaa.stream.tracker import Sighting, Tracker
+from ros2_skaa.stream.tracker import Sighting, Tracker, bone_lengths, checked_people
 
 Kind = Literal["up", "sides", "order", "time"]
 

@@ -9,8 +9,8 @@ import numpy as np
 from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.layouts import BODY, BODY15, LEFT_HAND, RIGHT_HAND
 from ros2_skaa.skeleton.recording import Track
-from ros2_skaa.stream.poses import checked_frames
 from ros2_skaa.stream.sampling import LONGEST_GAP, interpolate
+from ros2_skaa.stream.tracker import checked_frames
 
 MOST_EXAMPLES = 32
 LONGEST_EXAMPLE = 60.0  # seconds

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ros2_skaa.model.backends import ACTING, PROGRESS, REMAINING
 from ros2_skaa.model.folder import FORECAST, ModelFolder
 from ros2_skaa.model.manifest import Calibration
-from ros2_skaa.model.outputs import ACTING, PROGRESS, REMAINING
 from ros2_skaa.stream.action_list import ActionList
 from ros2_skaa.stream.decisions import Decider, Rules, Withheld
 from ros2_skaa.stream.details import Details

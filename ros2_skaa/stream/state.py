@@ -86,7 +86,7 @@ class _Footing(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Person:
+class _Body:
     time: float  # of the last frame that had them, in ticks
     pose: np.ndarray  # in that frame
     first_tick: int
@@ -112,7 +112,7 @@ class States:
         self.reset()
 
     def reset(self) -> None:
-        self._people: dict[str, _Person] = {}
+        self._people: dict[str, _Body] = {}
         self._start: float | None = None
         self._footing: _Footing | None = None  # the latest, whoever's it is
 
@@ -139,13 +139,13 @@ class States:
             person.time, person.pose = time, poses[index]
         return [person.state for person in people]
 
-    def _newcomer(self, time: float, pose: np.ndarray) -> _Person:
+    def _newcomer(self, time: float, pose: np.ndarray) -> _Body:
         chances = np.zeros(sum(QUESTIONS), np.float32)
         due = math.ceil(time - _ON_TIME)
-        return _Person(time, pose, due, due, self._reader.blank_memory, chances, _UNSEEN)
+        return _Body(time, pose, due, due, self._reader.blank_memory, chances, _UNSEEN)
 
     def _tick(
-        self, people: list[_Person], poses: np.ndarray, time: float, measured: float | None
+        self, people: list[_Body], poses: np.ndarray, time: float, measured: float | None
     ) -> None:
         pairs = np.array([(person.ticked, person.pose) for person in people])
         shares = [(time - person.due) / (time - person.time + 1e-9) for person in people]
@@ -161,7 +161,7 @@ class States:
             person.ticked, person.due = pairs[index, 1], person.due + 1
             person.state = self._judge(person, joints, measured)
 
-    def _judge(self, person: _Person, joints: _Joints, measured: float | None) -> State:
+    def _judge(self, person: _Body, joints: _Joints, measured: float | None) -> State:
         *postures, still, walking, running, _, falling = person.chances.tolist()
         has_legs = not (math.isnan(joints[_LEFT_KNEE][0]) and math.isnan(joints[_RIGHT_KNEE][0]))
         posture = _posture(postures, person.state.posture, has_legs)
@@ -198,7 +198,7 @@ def _posture(chances: list[float], held: Posture, has_legs: bool) -> Posture:
 
 
 def _locomotion(
-    person: _Person, still: float, walking: float, running: float, has_legs: bool
+    person: _Body, still: float, walking: float, running: float, has_legs: bool
 ) -> Locomotion:
     """A gait starts once its evidence has added up, which one step or a kick seldom gives.
 
@@ -221,7 +221,7 @@ def _locomotion(
     return "still" if still > (_HOLDS if held == "still" else _SURE) else "unknown"
 
 
-def _is_alarming(person: _Person, posture: Posture, is_raised: bool) -> bool:
+def _is_alarming(person: _Body, posture: Posture, is_raised: bool) -> bool:
     """Whether they lie on the floor. Another posture or furniture ends that; doubt does not."""
     was_alarming = person.state.on_floor
     lies = posture == "lying" and not is_raised
@@ -233,7 +233,7 @@ def _is_alarming(person: _Person, posture: Posture, is_raised: bool) -> bool:
     return not was_alarming
 
 
-def _speed(person: _Person, joints: _Joints) -> float | None:
+def _speed(person: _Body, joints: _Joints) -> float | None:
     """Of the pelvis, or of the neck or head in its place."""
     before, person.trunk = person.trunk, joints[TRUNK]
     for (old_x, old_y, _), (x, y, _) in zip(before, joints, strict=False):
@@ -273,7 +273,7 @@ def _has_sunk(joints: _Joints, floor: float) -> bool:
 
 
 def _is_on_furniture(
-    person: _Person,
+    person: _Body,
     joints: _Joints,
     measured: float | None,
     footing: _Footing | None,

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ros2_skaa.model.backends import Backend
+from ros2_skaa.model.backends import ACTING, Backend
 from ros2_skaa.model.manifest import Calibration
-from ros2_skaa.model.outputs import ACTING
 from ros2_skaa.skeleton.convert import mirror
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream.background import Readings, readings_of, sigmoid, unit

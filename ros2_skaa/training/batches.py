@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ros2_skaa.model.backends import HAND_FRAMES
 from ros2_skaa.model.manifest import Sampling
-from ros2_skaa.model.outputs import HAND_FRAMES
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.stream.sampling import lags_in_seconds
 from ros2_skaa.training.corpus import Corpus

@@ -7,9 +7,9 @@ import torch
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
+from ros2_skaa.model.backends import ACTING
 from ros2_skaa.model.manifest import Calibration
 from ros2_skaa.model.network import Network
-from ros2_skaa.model.outputs import ACTING
 from ros2_skaa.training.batches import WINDOWS_PER_EPISODE, Batch
 from ros2_skaa.training.script import NONE
 

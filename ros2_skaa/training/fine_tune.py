@@ -21,8 +21,7 @@ from ros2_skaa.model.backends import Device, OnnxBackend
 from ros2_skaa.model.export import write_model
 from ros2_skaa.model.folder import BACKGROUND, FORECAST, WEIGHTS, ModelFolder
 from ros2_skaa.model.manifest import Decision, Source
-from ros2_skaa.model.network import Network, load_network
-from ros2_skaa.model.torch_backend import TorchBackend
+from ros2_skaa.model.network import Network, TorchBackend, load_network
 from ros2_skaa.model.vocabulary import Vocabulary, plain
 from ros2_skaa.stream.anticipator import Anticipator
 from ros2_skaa.training.background import background_after_tuning

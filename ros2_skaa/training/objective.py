@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, pad, softplus
 
-from ros2_skaa.model.heads.mutual_information import MutualInformationHead
+from ros2_skaa.model.backends import ACTING, PROGRESS, REMAINING
+from ros2_skaa.model.heads import MutualInformationHead
 from ros2_skaa.model.network import Network
-from ros2_skaa.model.outputs import ACTING, PROGRESS, REMAINING
 from ros2_skaa.training.batches import per_window
 from ros2_skaa.training.paper_losses import information_losses, mask_keyframes
 from ros2_skaa.training.recipe import Recipe

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ros2_skaa.model.heads.mutual_information import MutualInformationHead
+from ros2_skaa.model.heads import MutualInformationHead
 
 
 def information_losses(

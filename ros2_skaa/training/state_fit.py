@@ -43,7 +43,7 @@ _ENTRY, _MEMORY = 96, 56
 _ANSWERS = sum(QUESTIONS)
 
 
-class Network(nn.Module):
+class TrainedReader(nn.Module):
     """`BodyReader`, over whole sequences."""
 
     def __init__(self) -> None:
@@ -121,9 +121,9 @@ def _balanced(pool: Sequence[Example]) -> np.ndarray:
     return weights / weights.sum()
 
 
-def fit(pools: Mapping[str, Sequence[Example]], steps: int = 7000, seed: int = 0) -> Network:
+def fit(pools: Mapping[str, Sequence[Example]], steps: int = 7000, seed: int = 0) -> TrainedReader:
     torch.manual_seed(seed)
-    network, sequences = Network(), Sequences(pools, np.random.default_rng(seed))
+    network, sequences = TrainedReader(), Sequences(pools, np.random.default_rng(seed))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, steps, pct_start=0.1)
     for step in trange(steps, disable=None):

@@ -13,8 +13,7 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.model.export import check_replaceable, write_model
 from ros2_skaa.model.folder import BACKGROUND, FORECAST, ModelFolder, read_model
 from ros2_skaa.model.manifest import Manifest
-from ros2_skaa.model.network import Network, load_network
-from ros2_skaa.model.torch_backend import TorchBackend
+from ros2_skaa.model.network import Network, TorchBackend, load_network
 from ros2_skaa.model.vocabulary import plain
 from ros2_skaa.stream.action_list import check_names
 from ros2_skaa.training import forecast

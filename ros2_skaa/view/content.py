@@ -51,7 +51,7 @@ class Content:
         self.actions = list(actions)
         self.events: list[Event] = []
         self.stamps = array("d")
-        self._people: dict[str, _Person] = defaultdict(_Person)
+        self._people: dict[str, _Figure] = defaultdict(_Lane)
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         for frame in frames:
@@ -82,7 +82,7 @@ class Content:
         return {"stamps": _encoded(self.stamps, "<f8"), "people": people}
 
 
-class _Person:
+class _Figure:
     def __init__(self) -> None:
         self.body, self._hands = _Part(BODY), [_Part(LEFT_HAND), _Part(RIGHT_HAND)]
         self._score_stamps, self._best, self._scores = array("d"), array("H"), array("f")

@@ -5,7 +5,7 @@ import pytest
 from scipy.io import savemat
 
 from ros2_skaa.data.sets import SETS, filmed, jhmdb, load_set
-from ros2_skaa.data.sets.cmu import clean_description
+from ros2_skaa.data.sets.mocap import clean_description
 from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.layouts import BODY15, JHMDB15, KINECT20
 

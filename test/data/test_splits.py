@@ -1,8 +1,7 @@
 import pytest
 
 from ros2_skaa.data.sets import load_set
-from ros2_skaa.data.splits import class_split, split_people
-from ros2_skaa.data.splits.classes import FAMILIES, NAMES, draw_splits
+from ros2_skaa.data.splits import FAMILIES, NAMES, class_split, draw_splits, split_people
 
 
 @pytest.mark.parametrize("data_set", FAMILIES)

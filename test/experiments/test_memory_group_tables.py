@@ -3,11 +3,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from ros2_skaa.experiments.offline import OfflineRun
+from ros2_skaa.experiments.clip_training import OfflineRun
 from ros2_skaa.experiments.online import OnlineRun, answers_to
-from ros2_skaa.experiments.settings import Offline, Online
+from ros2_skaa.experiments.settings import Offline, Online, Workspace
 from ros2_skaa.experiments.table_file import read_table
-from ros2_skaa.experiments.workspace import Workspace
 from ros2_skaa.skeleton.recording import Label
 
 EXPERIMENTS = Path(__file__).parents[2] / "config/experiments"

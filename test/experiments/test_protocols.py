@@ -14,9 +14,8 @@ from ros2_skaa.errors import InputError
 from ros2_skaa.experiments import zero_shot
 from ros2_skaa.experiments.clip_encoder import ClipEncoder
 from ros2_skaa.experiments.examples import Examples, load_examples
-from ros2_skaa.experiments.settings import ClipCell, Data
+from ros2_skaa.experiments.settings import ClipCell, Data, Workspace
 from ros2_skaa.experiments.table_file import read_table
-from ros2_skaa.experiments.workspace import Workspace
 from ros2_skaa.skeleton.layouts import layout_named
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.training import text_cache

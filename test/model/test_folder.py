@@ -11,7 +11,7 @@ from ros2_skaa.data.sets import SETS
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.backends import OnnxBackend
 from ros2_skaa.model.folder import BACKGROUND, SHIPPED, read_model
-from ros2_skaa.model.torch_backend import TorchBackend
+from ros2_skaa.model.network import TorchBackend
 
 
 def cut_off(name):

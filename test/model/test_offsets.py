@@ -1,6 +1,6 @@
 import numpy as np
 
-from ros2_skaa.model.offsets import offset_for
+from ros2_skaa.model.vocabulary import offset_for
 
 
 def test_loud_words_are_lowered_and_faint_ones_raised_only_so_far():

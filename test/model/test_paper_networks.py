@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from ros2_skaa.model.encoders.gcn_transformer import GcnTransformer
 from ros2_skaa.model.encoders.kinetic_cnn import KineticCnn
-from ros2_skaa.model.heads.mutual_information import MutualInformationHead
+from ros2_skaa.model.heads import MutualInformationHead
 from ros2_skaa.model.kinetic_features import KINDS, GeometricFeatures, lines_of, motion
 from ros2_skaa.skeleton.layouts import BODY15, JHMDB15, NTU25
 

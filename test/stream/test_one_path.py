@@ -13,8 +13,8 @@ from scripted import RELEASED
 from ros2_skaa import Anticipator
 from ros2_skaa.errors import InputError
 from ros2_skaa.model.folder import read_model
-from ros2_skaa.model.offsets import offset_for
-from ros2_skaa.model.torch_backend import TorchBackend
+from ros2_skaa.model.network import TorchBackend
+from ros2_skaa.model.vocabulary import offset_for
 from ros2_skaa.skeleton.recording import Frame
 from ros2_skaa.stream.anticipator import in_batches
 from ros2_skaa.stream.sampling import lags_in_seconds

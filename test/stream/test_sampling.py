@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ros2_skaa.model.manifest import Sampling
-from ros2_skaa.stream.history import History
-from ros2_skaa.stream.sampling import Sampler, halving_lags, interpolate, paper_lags
+from ros2_skaa.stream.sampling import History, Sampler, halving_lags, interpolate, paper_lags
 
 
 def test_the_published_sampler_mixes_three_queues_25_25_50():

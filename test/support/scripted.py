@@ -12,9 +12,9 @@ import numpy as np
 from repository import REPOSITORY
 
 from ros2_skaa import Anticipator
+from ros2_skaa.model.backends import ACTING, PROGRESS, Outputs
 from ros2_skaa.model.folder import read_model
 from ros2_skaa.model.manifest import Calibration
-from ros2_skaa.model.outputs import ACTING, PROGRESS, Outputs
 from ros2_skaa.skeleton.layouts import BODY15
 
 RELEASED = REPOSITORY / "test" / "fixtures" / "v1" / "model"

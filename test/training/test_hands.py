@@ -12,12 +12,11 @@ from ros2_skaa.data.episodes import Episode, Meaning
 from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.errors import InputError
 from ros2_skaa.evaluation.replay import replay
-from ros2_skaa.model.backends import OnnxBackend
+from ros2_skaa.model.backends import HAND_FRAMES, OnnxBackend
 from ros2_skaa.model.encoders.hands import HandEncoder
 from ros2_skaa.model.folder import read_model
 from ros2_skaa.model.manifest import Sampling
-from ros2_skaa.model.outputs import HAND_FRAMES
-from ros2_skaa.model.torch_backend import TorchBackend
+from ros2_skaa.model.network import TorchBackend
 from ros2_skaa.skeleton.convert import mirror
 from ros2_skaa.skeleton.layouts import LEFT_HAND, RIGHT_HAND
 from ros2_skaa.skeleton.recording import Track

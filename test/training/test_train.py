@@ -12,7 +12,7 @@ from ros2_skaa.evaluation.replay import replay
 from ros2_skaa.evaluation.stream_metrics import accuracy_at
 from ros2_skaa.model.backends import OnnxBackend
 from ros2_skaa.model.folder import read_model
-from ros2_skaa.model.torch_backend import TorchBackend
+from ros2_skaa.model.network import TorchBackend
 from ros2_skaa.training.material import Material, add_clips
 from ros2_skaa.training.recipe import Recipe, SetSource, read_recipe
 from ros2_skaa.training.sensor_effects import SensorEffects

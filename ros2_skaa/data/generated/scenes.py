@@ -31,7 +31,11 @@ class Performance:
 
 
 def perform(
-    entry: Entry, rng: np.random.Generator, rate: float = 15.0, shapes: Shapes | None = None, in_part: float = 0.0,
+    entry: Entry,
+    rng: np.random.Generator,
+    rate: float = 15.0,
+    shapes: Shapes | None = None,
+    in_part: float = 0.0,
 ) -> Performance:
     """One to three seconds of stillness, the action, and one to two seconds after it.
 

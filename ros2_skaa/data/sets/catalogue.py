@@ -8,22 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ros2_skaa.data.clips import AS_FILMED, Clip
-from ros2_skaa.data.sets import (
-    cmu,
-    dynamic_handover,
-    filmed,
-    hdm05,
-    humanact12,
-    jhmdb,
-    kard,
-    kinder_gator,
-    msrc12,
-    nw_ucla,
-    packed,
-    sbu,
-    utd_mhad,
-    utkinect,
-)
+from ros2_skaa.data.sets import filmed, jhmdb, kinect, mocap, packed
 from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.convert import to_body15
 from ros2_skaa.skeleton.layouts import BODY15, BODY15_HANDS, JHMDB15, KINECT20, SMPL24, Layout
@@ -52,21 +37,29 @@ class DataSet:
 
 
 SETS = {
-    "utkinect": DataSet(utkinect.read, KINECT20, True, "Xia, Chen and Aggarwal, 2012", _UNSTATED),
-    "kinder_gator": DataSet(kinder_gator.read, KINECT20, True, "Aloba et al., 2018", _UNSTATED),
+    "utkinect": DataSet(
+        kinect.read_utkinect, KINECT20, True, "Xia, Chen and Aggarwal, 2012", _UNSTATED
+    ),
+    "kinder_gator": DataSet(
+        kinect.read_kinder_gator, KINECT20, True, "Aloba et al., 2018", _UNSTATED
+    ),
     "cmu": DataSet(
-        cmu.read,
-        cmu.LAYOUT,
+        mocap.read_cmu,
+        mocap.CMU_LAYOUT,
         True,
         "CMU Graphics Lab, mocap.cs.cmu.edu, funded by NSF EIA-0196217",
         "commercial use allowed, with acknowledgement",
     ),
-    "kard": DataSet(kard.read, kard.LAYOUT, True, "Gaglio, Lo Re and Morana, 2015", "CC BY 4.0"),
-    "utd_mhad": DataSet(
-        utd_mhad.read, KINECT20, True, "Chen, Jafari and Kehtarnavaz, 2015", _UNSTATED
+    "kard": DataSet(
+        kinect.read_kard, kinect.KARD_LAYOUT, True, "Gaglio, Lo Re and Morana, 2015", "CC BY 4.0"
     ),
-    "nw_ucla": DataSet(nw_ucla.read, KINECT20, True, "Wang, Nie, Xia, Wu and Zhu, 2014", _UNSTATED),
-    "sbu": DataSet(sbu.read, sbu.LAYOUT, True, "Yun et al., 2012", _UNSTATED),
+    "utd_mhad": DataSet(
+        kinect.read_utd_mhad, KINECT20, True, "Chen, Jafari and Kehtarnavaz, 2015", _UNSTATED
+    ),
+    "nw_ucla": DataSet(
+        kinect.read_nw_ucla, KINECT20, True, "Wang, Nie, Xia, Wu and Zhu, 2014", _UNSTATED
+    ),
+    "sbu": DataSet(kinect.read_sbu, kinect.SBU_LAYOUT, True, "Yun et al., 2012", _UNSTATED),
     "signals": DataSet(
         filmed.read_signals, BODY15_HANDS, True, "RamonRL/GESTURE-PROJECT, 2021", _UNSTATED
     ),
@@ -86,15 +79,25 @@ SETS = {
     "reactidle": DataSet(packed.read_reactidle, BODY15, True, "Atxa Landa et al., 2025", "MIT"),
     "precog": DataSet(packed.read_precog, BODY15, True, "Jardim, 2016", "MIT"),
     "dynamic_handover": DataSet(
-        dynamic_handover.read, BODY15, True, "Kim, Kim, Pan, Lee and Choi, 2025", _UNSTATED
+        packed.read_dynamic_handover, BODY15, True, "Kim, Kim, Pan, Lee and Choi, 2025", _UNSTATED
     ),
     "hdm05": DataSet(
-        hdm05.read, hdm05.LAYOUT, False, "Müller et al., 2007", "CC BY-SA 3.0 (unconfirmed)"
+        mocap.read_hdm05,
+        mocap.HDM05_LAYOUT,
+        False,
+        "Müller et al., 2007",
+        "CC BY-SA 3.0 (unconfirmed)",
     ),
     "msrc12": DataSet(
-        msrc12.read, KINECT20, False, "Fothergill et al., 2012", "non-commercial (unconfirmed)"
+        kinect.read_msrc12,
+        KINECT20,
+        False,
+        "Fothergill et al., 2012",
+        "non-commercial (unconfirmed)",
     ),
-    "humanact12": DataSet(humanact12.read, SMPL24, False, "Guo et al., 2020", "academic use only"),
+    "humanact12": DataSet(
+        mocap.read_humanact12, SMPL24, False, "Guo et al., 2020", "academic use only"
+    ),
     "jhmdb": DataSet(jhmdb.read, JHMDB15, False, "Jhuang et al., 2013", _UNSTATED),
 }
 

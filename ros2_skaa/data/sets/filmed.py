@@ -10,7 +10,7 @@ import numpy as np
 
 from ros2_skaa.data.clips import AS_FILMED, Clip
 from ros2_skaa.data.signals import rise_of
-from ros2_skaa.extras import needs_extra
+from ros2_skaa.errors import needs_extra
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.skeleton.recording import Frame, Label, Track, tracks_of
 

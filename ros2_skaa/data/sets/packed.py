@@ -80,3 +80,12 @@ def timed_labels(folder: Path, names: Mapping[str, str]) -> dict[str, tuple[Labe
             action = names.get(row["action"], row["action"])
             labels[row["clip"]] += (Label(float(row["start"]), float(row["end"]), action),)
     return labels
+
+
+def read_dynamic_handover(folder: Path) -> Iterator[Clip]:
+    """Hand-overs to someone who walks past: a clip for the giver, who has no legs, and one for the
+    receiver. One pair does them all, so a subject is a take."""
+    timed = timed_labels(folder, {})
+    for row, joints in packed_clips(folder):
+        track = at_rate(joints, float(row["rate"]))
+        yield Clip(row["clip"], row["take"], (track,), timed[row["clip"]])

@@ -17,8 +17,7 @@ from ros2_skaa.formats import messages
 from ros2_skaa.formats.bags.salvage import salvage, was_left_open
 from ros2_skaa.formats.files import naming
 from ros2_skaa.formats.messages import NANOSECONDS, SCENE, SKELETON_ARRAY
-from ros2_skaa.formats.pacing import with_elapsed
-from ros2_skaa.skeleton.recording import Frame, Scene
+from ros2_skaa.skeleton.recording import Frame, Scene, with_elapsed
 
 TOPIC = "/skaa/skeletons"
 STORAGE_OF_SUFFIX = {".db3": "sqlite3", ".mcap": "mcap"}

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
+from ros2_skaa.model.backends import HAND_FRAMES
 from ros2_skaa.model.body_frame import difference_rows, lengths_of
-from ros2_skaa.model.outputs import HAND_FRAMES
 from ros2_skaa.skeleton.layouts import HAND21
 
 _FINGERS = ("thumb", "index", "middle", "ring", "pinky")

@@ -13,9 +13,8 @@ import numpy as np
 from tqdm import tqdm
 
 from ros2_skaa.atomic import replacing
-from ros2_skaa.data.sets.ntu.ctr_gcn import read_ctr_gcn
+from ros2_skaa.data.sets.ntu.prepared import read_ctr_gcn, read_pyskl
 from ros2_skaa.data.sets.ntu.protocol import CLASS_COUNTS, PARTITIONS, Recording
-from ros2_skaa.data.sets.ntu.pyskl import read_pyskl
 from ros2_skaa.data.sets.ntu.skeleton_files import read_skeleton_files, source_files
 from ros2_skaa.errors import InputError
 from ros2_skaa.skeleton.convert import y_up_to_z_up

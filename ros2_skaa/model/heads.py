@@ -1,9 +1,13 @@
-"""Heads that compare motion and actions by the angle between their vectors."""
+"""Heads, which score a motion against each action: by the angle between their vectors or, as Wang
+et al. do, by an MLP on the two joined."""
 
 import math
+from collections.abc import Sequence
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from torch.nn.functional import normalize
 
 
@@ -45,3 +49,31 @@ def contrastive_head(
 
 def closed_set_head(width: int, classes: int, shared_width: int = 128) -> CosineHead:
     return CosineHead(width, nn.Linear(classes, shared_width, bias=False), shared_width)
+
+
+class MutualInformationHead(nn.Module):
+    """The first layer is split in two, so that a text's half is computed once for all motions."""
+
+    def __init__(self, width: int, text_width: int, *, hidden: Sequence[int] = (1024, 512)) -> None:
+        super().__init__()
+        self.from_motion = nn.Linear(width, hidden[0])
+        self.from_text = nn.Linear(text_width, hidden[0], bias=False)
+        self.scorer = nn.Sequential()
+        for inputs, outputs in pairwise([*hidden, 1]):
+            self.scorer.extend([nn.ReLU(), nn.Linear(inputs, outputs)])
+
+    def action_vectors(self, text: Tensor) -> Tensor:
+        """[K, text_width] -> [K, hidden[0]]."""
+        return self.from_text(_standardise(text))
+
+    def forward(self, embedding: Tensor, vectors: Tensor) -> Tensor:
+        """Score every motion [B, width] against every action vector: logits [B, K]."""
+        return self.score_pairs(embedding[:, None], vectors[None])
+
+    def score_pairs(self, embedding: Tensor, vectors: Tensor) -> Tensor:
+        """Score motions against the action vectors that they broadcast with."""
+        return self.scorer(self.from_motion(_standardise(embedding)) + vectors)[..., 0]
+
+
+def _standardise(vectors: Tensor) -> Tensor:
+    return functional.layer_norm(vectors, vectors.shape[-1:])

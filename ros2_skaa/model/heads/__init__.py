@@ -1,1 +1,0 @@
-"""Heads: an encoder's vector and a list of actions to one logit for each action."""
