@@ -120,7 +120,13 @@ def report_on(fit: Fit, actions: ActionList, number: int) -> Report:
             f"the counter-examples are so like {name!r} that it now misses {1 - kept:.0%} of the "
             "real ones that it found in the background: `--not --replace` gives it others"
         )
-    if is_checked and 2 * len(delays) <= len(studies):
+    reached = [actions.scores_on(each.shown)[:, number].max() for each in studies]
+    if studies and twins and np.median(reached) < threshold:
+        warnings.append(
+            f"{name!r} misses its own examples, since {twins[0]!r} claims them too: drop "
+            f"{twins[0]!r}, or give it these examples with `--not`"
+        )
+    elif is_checked and 2 * len(delays) <= len(studies):
         warnings.append(
             f"only {len(delays)} of the {len(studies)} examples of {name!r} fire when left out: "
             "add more, or replace them if one shows something else"

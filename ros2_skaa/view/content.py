@@ -51,7 +51,7 @@ class Content:
         self.actions = list(actions)
         self.events: list[Event] = []
         self.stamps = array("d")
-        self._people: dict[str, _Figure] = defaultdict(_Lane)
+        self._people: dict[str, _Figure] = defaultdict(_Figure)
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         for frame in frames:

@@ -6,6 +6,9 @@ from scipy.spatial.transform import Rotation
 from streams import act, play, started
 
 from ros2_skaa import Anticipator
+from ros2_skaa.data.generated.demo import demo_scene
+from ros2_skaa.data.generated.lexicon import Entry
+from ros2_skaa.data.generated.scenes import perform
 
 
 @pytest.fixture
@@ -59,8 +62,7 @@ def test_rate_jitter_and_drops_change_nothing_much(anticipator, action):
         (event,) = started(results)
         assert event.action == action
         times.append(next(r.stamp for r in results if r.predictions["1"].label == action))
-        if (action, rate) != ("wave", 7):  # that event comes late: see the model card
-            starts.append(event.stamp)
+        starts.append(event.stamp)
     # At 7 Hz, one dropped frame alone leaves a hole of 0.3 s.
     assert np.ptp(times) < 0.5 and np.ptp(starts) < 0.5
 
@@ -86,6 +88,22 @@ def test_place_heading_size_and_pitch_keep_the_action(anticipator, change):
 def test_a_fall_is_the_first_event_of_a_fall(anticipator):
     track = act("fall", 2.0)
     assert started(play(anticipator, track.stamps, track.joints))[0].action == "fall"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_quick_deep_squat_is_no_fall(anticipator, seed):
+    script = "@B front; (crouch 58, bend -35 !; crouch 0, bend 0 !)x2"
+    track = perform(Entry(("squat",), (script,)), np.random.default_rng(seed)).track
+    events = started(play(anticipator, track.stamps, track.joints))
+    assert np.ptp(track.joints[:, 0, 2]) > 0.4 and "fall" not in [event.action for event in events]
+
+
+def test_the_demo_starts_each_action_that_its_people_do(anticipator):
+    frames, labels = demo_scene()
+    events = started(anticipator.steps((frame.stamp, frame.people) for frame in frames))
+    assert {(label.person, label.action) for label in labels} <= {
+        (event.person, event.action) for event in events
+    }
 
 
 def test_progress_rises_and_the_time_left_falls(anticipator):

@@ -64,6 +64,12 @@ def test_a_short_rest_parts_two_repeats():
     assert story(results) == [("wave", "started"), ("wave", "finished"), ("wave", "started")]
 
 
+@pytest.mark.parametrize(("rest", "starts"), [({}, 2), ({"clap": 0.3}, 1)])
+def test_being_idle_parts_repeats_before_the_score_has_faded_but_a_rival_does_not(rest, starts):
+    wave, between = (0.8, {"wave": 0.95}), (0.8, {"wave": 0.28} | rest)
+    assert len(started(hear({"wave": 0.6, "clap": 0.9}, wave, between, wave))) == starts
+
+
 def test_an_action_given_up_early_is_cancelled():
     results = hear({"wave": 0.7}, (0.5, {"wave": 0.95}, 0.2), (0.5, {}, 0.2))
     assert [event.kind for event in events_of(results)] == ["started", "cancelled"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from backgrounds import with_background
+from backgrounds import material, with_background
 from streams import act, play, started
 
 from ros2_skaa.data.generated.scenes import perform_in_turn
@@ -47,6 +47,20 @@ def test_three_examples_give_an_action_that_fires_on_others_and_a_report(anticip
 
 def test_the_report_names_the_listed_action_that_examples_really_show(anticipator):
     assert anticipator.catalogue.show("zx9", examples("wave", 1, 2)).confused_with == ("wave",)
+
+
+def test_teaching_a_look_alike_takes_no_events_from_a_listed_action(anticipator):
+    waves, alike = examples("wave", 1, 2, 3), examples("signal for help", 1, 2, 3)
+    anticipator.teach("zx9", alike)
+    assert fired(anticipator, waves) == ["wave"] * 3
+
+
+def test_an_action_that_loses_its_own_examples_to_another_is_told_the_way_out(anticipator):
+    shown = examples("sit down", 1)
+    (warning,) = anticipator.teach("zx9", shown)
+    assert "'sit down' claims them too" in warning and "zx9" not in fired(anticipator, shown)
+    anticipator.catalogue.show("sit down", shown, counter=True)
+    assert fired(anticipator, shown) == ["zx9"]
 
 
 def test_an_odd_example_is_seen_not_to_fire_when_left_out(anticipator):
@@ -100,7 +114,9 @@ def test_one_counter_example_removes_a_false_trigger_for_good(anticipator, tmp_p
 
 
 def test_counter_examples_that_are_the_action_itself_are_warned_of(anticipator):
-    report = anticipator.catalogue.show("sit down", examples("sit down", *range(6)), counter=True)
+    (background,) = material().training
+    real = [e.track for e in background.episodes if e.acting and "sit down" in e.meaning.names]
+    report = anticipator.catalogue.show("sit down", [(t.stamps, t.joints) for t in real], True)
     assert any("misses" in warning or "still fires" in warning for warning in report.warnings)
 
 

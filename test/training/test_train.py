@@ -7,14 +7,19 @@ import torch
 
 from ros2_skaa import Anticipator
 from ros2_skaa.data.generated.scenes import perform_in_turn
+from ros2_skaa.data.recorded_episodes import episodes_of
 from ros2_skaa.errors import InputError
 from ros2_skaa.evaluation.replay import replay
 from ros2_skaa.evaluation.stream_metrics import accuracy_at
 from ros2_skaa.model.backends import OnnxBackend
 from ros2_skaa.model.folder import read_model
+from ros2_skaa.model.manifest import Sampling
 from ros2_skaa.model.network import TorchBackend
+from ros2_skaa.training.batches import Batcher
+from ros2_skaa.training.corpus import Corpus, Pool
 from ros2_skaa.training.material import Material, add_clips
-from ros2_skaa.training.recipe import Recipe, SetSource, read_recipe
+from ros2_skaa.training.recipe import Augmentation, Recipe, SetSource, read_recipe
+from ros2_skaa.training.script import NONE, Script, Wording
 from ros2_skaa.training.sensor_effects import SensorEffects
 from ros2_skaa.training.train import train
 
@@ -71,6 +76,20 @@ def test_motion_that_is_left_out_has_no_effect_on_the_model(tmp_path):
     noisy = read_model(trained(tmp_path / "noisy", spoiled, **settings))
     assert "kick" not in real.manifest.trained_actions
     assert real.manifest == noisy.manifest
+
+
+def test_the_start_of_an_alarm_may_be_unknown_but_no_other_listed_action():
+    clip, names = perform_in_turn(["fall"], rate=15), ["fall", "stand up"]
+    (fall,) = (e for e in episodes_of(clip, "timed", lambda _: False, False) if e.acting == 1)
+    corpus = Corpus([Pool([fall], 1.0, "recorded")], 0.0, False)
+    script = Script(corpus, None, names, Wording(listed=names, alarms=["fall"]))
+    batcher = Batcher(corpus, script, Sampling(), Augmentation(alarms_from=0.4), 1.0)
+    batch = batcher.draw(400, np.random.default_rng(0))
+    is_early = batch["progress"][::2] < 0.4
+    assert 0.25 < is_early.float().mean() < 0.55
+    assert torch.equal(batch["action"][:200, 0] == NONE, is_early)
+    assert torch.equal(batch["right"][:, 0], is_early) and batch["right"][:, 1].all()
+    assert torch.equal(batch["wrong"][:, 0], ~is_early) and batch["wrong"][:, 2].all()
 
 
 def test_other_files_are_never_replaced_by_a_model(tmp_path):
