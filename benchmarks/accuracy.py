@@ -79,6 +79,7 @@ ARM_POSES = {
     "hip": "{} hand on the hip",
     "crown": "{} hand on top of the head",
 }
+SIDES = (("left", "L", "R"), ("right", "R", "L"))
 NOT_GESTURES = {*STATE_ACTIONS, "sit down", "stand up"}
 ARM_GESTURES = [name for name in GESTURES if name not in ("duck", "bow", "kick")]
 # Held-out classes whose published labels give the limb or direction: (set, class) -> true, false.
@@ -397,20 +398,26 @@ def other_signals(anticipator: Anticipator, design: bool) -> Rows:
 
 
 def conditions(anticipator: Anticipator, design: bool) -> Rows:
-    """Generated poses, against two descriptions that must both hold."""
+    """Generated poses, against a description of one arm, or two that must both hold."""
     rng, fired = np.random.default_rng(int(design)), defaultdict(list)
-    for (left, left_words), (right, right_words) in permutations(ARM_POSES.items(), 2):
-        words = [left_words.format("left"), right_words.format("right")]
+
+    def ask(words: list[str], scripts: dict[str, list[str]]) -> None:
         anticipator.set_actions({unknown_as("pose"): words})
-        scripts = {
-            "both hold": [f"L {left}, R {right}"],
-            "one holds": [f"L {left}", f"R {right}"],
-            "sides swapped": [f"R {left}, L {right}"],
-        }
         for row, ways in scripts.items():
-            for script in 3 * ways:
+            for script in ways:
                 track = perform(Entry(("pose",), (f"{script}; hold 2",), side="right"), rng).track
                 fired[row].append(bool(replay(anticipator, track, []).events))
+
+    for (place, words), (side, own, other) in product(ARM_POSES.items(), SIDES):
+        scripts = {"one arm": f"{own} {place}", "the other arm": f"{other} {place}"}
+        ask([words.format(side)], {row: 4 * [script] for row, script in scripts.items()})
+    for (left, left_words), (right, right_words) in permutations(ARM_POSES.items(), 2):
+        ways = {
+            "two, and both hold": 2 * [f"L {left}, R {right}"],
+            "two, and one holds": [f"L {left}", f"R {right}"],
+            "two, on the other arms": 2 * [f"R {left}, L {right}"],
+        }
+        ask([left_words.format("left"), right_words.format("right")], ways)
     for row, flags in fired.items():
         yield row, {"poses": len(flags), "with an event, %": round(100 * np.mean(flags))}
 

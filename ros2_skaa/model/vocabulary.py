@@ -1,5 +1,6 @@
 """Turns the words for an action into the vector that the network scores motion against."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -13,11 +14,18 @@ from ros2_skaa.model.text_worker import TEXT_WORKER
 
 _REMEMBERED_TEXTS = 20_000
 _ON_TOPIC = 0.35  # the least cosine with a topic of the training texts for text about the body
+_OPPOSITES = {"left": "right", "right": "left", "clockwise": "counter-clockwise"}
+_SIDED = re.compile(r"\b(left|right|(?:counter[- ]?|anti-?)?clockwise)(?=wards?\b|\b)")
 
 
 def plain(text: str) -> str:
     """The form in which texts are compared and embedded: "Sit_Down." is "sit down"."""
     return " ".join(text.replace("_", " ").lower().split()).rstrip(" .")
+
+
+def mirror_words(text: str) -> str:
+    """What is true of the mirror image of a motion that plain `text` is true of."""
+    return _SIDED.sub(lambda word: _OPPOSITES.get(word[0], "clockwise"), text)
 
 
 class Vocabulary:

@@ -32,7 +32,7 @@ class Listed:
     vectors: np.ndarray  # [N, E] from its words, which must all hold; none if only shown
     bias: float = 0.0  # added to their log-odds
     lines: np.ndarray | None = None  # from its examples: the highest gives the log-odds
-    vetoes: np.ndarray | None = None  # lines from counter-examples: the highest is subtracted
+    vetoes: np.ndarray | None = None  # lines for what it is not: the highest is subtracted
     centre: np.ndarray | None = None  # of its examples' embeddings
     needs_hand: bool = False  # it starts only while a hand is seen
     facing_robot: bool = False  # it starts only when directed at the robot

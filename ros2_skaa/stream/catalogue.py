@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
@@ -14,7 +14,7 @@ from ros2_skaa.model.backends import Backend
 from ros2_skaa.model.english import English
 from ros2_skaa.model.folder import BACKGROUND, ModelFolder
 from ros2_skaa.model.manifest import Sampling
-from ros2_skaa.model.vocabulary import Vocabulary, offset_for, plain
+from ros2_skaa.model.vocabulary import Vocabulary, mirror_words, offset_for, plain
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream import action_list, reports
 from ros2_skaa.stream.action_list import ActionList, Listed
@@ -30,6 +30,8 @@ _OF_THE_BODY = re.compile(
     r"|knee|foot|feet|sitting|seated|standing|kneeling|crouching|lying|walking)s?\b"
 )
 _SAME_THING = 0.5  # the cosine between two descriptions
+_OTHER_SIDE = 150.0  # log-odds for each unit of cosine by which the other side's words fit better
+_EITHER_WAY = re.compile(r"\b(left|right),? (and|or) (left|right)\b")
 _NOTHING_SHOWN = Shown()
 _NO_COUNTER_EXAMPLES = "this model has no background, so it cannot use counter-examples"
 
@@ -196,7 +198,7 @@ class Catalogue:
             raise InputError(f"at most {action_list.MOST_ACTIONS} actions can have examples")
         theirs = [shown.get(key, _NOTHING_SHOWN) for key in definitions]
         texts, warnings = self._texts(list(definitions.values()), theirs)
-        worded = list(map(self._by_words, definitions.values(), texts))
+        worded = list(map(self._by_words, definitions.values(), texts, theirs))
         fit = self._fitter.fit(worded, theirs) if self._fitter and worded else None
         listed = fit.listed if fit else list(map(self._by_cosine, worded, theirs))
         for entry, each in zip(listed, theirs, strict=True):
@@ -228,6 +230,7 @@ class Catalogue:
             if (doubt := self._english.check(text, name))
         ]
         every = [text for texts in needed.values() for text in texts]
+        every += self._images(every).values() if self._fitter else ()
         try:
             self._vocabulary.learn([*every, *welcome])
         except InputError:  # examples need no text model, so its absence must not stop them
@@ -245,7 +248,7 @@ class Catalogue:
         }
         return [needed.get(each.name, ()) for each in definitions], warnings
 
-    def _by_words(self, definition: Definition, texts: tuple[str, ...]) -> Listed:
+    def _by_words(self, definition: Definition, texts: tuple[str, ...], shown: Shown) -> Listed:
         """The texts' mean comes first. Where several are conditions, each follows on its own."""
         name, descriptions = definition.name, definition.descriptions
         origin: Origin = "trained" if set(map(plain, texts)) <= self._trained else "described"
@@ -255,8 +258,27 @@ class Catalogue:
             mean = np.mean([self._vocabulary.vector(text) for text in texts], axis=0)
             vectors = np.stack([mean, *conditions])
         action = Action(name, descriptions, origin, self._manifest.decision.threshold)
-        entry = Listed(action, vectors, facing_robot=definition.facing_robot)
+        vetoes = self._other_sides(texts) if self._fitter and not shown.examples else None
+        entry = Listed(action, vectors, vetoes=vetoes, facing_robot=definition.facing_robot)
         return replace(entry, needs_hand=any(map(entry.means, self._manifest.hand_actions)))
+
+    def _other_sides(self, texts: tuple[str, ...]) -> np.ndarray | None:
+        """Words that name a side fit the other side fairly well too, but their mirror image fits
+        it better. So it competes, though it is not on the list."""
+        vector = self._vocabulary.vector
+        leads = [vector(image) - vector(text) for text, image in self._images(texts).items()]
+        return np.pad(_OTHER_SIDE * np.stack(leads), ((0, 0), (0, 1))) if leads else None
+
+    def _images(self, texts: Iterable[str]) -> dict[str, str]:
+        """Of those that name a side. A stored text must not come to need the text model."""
+        stored = self._model.vocabulary
+        return {
+            text: image
+            for text in map(plain, texts)
+            if (image := mirror_words(text)) != text
+            and not _EITHER_WAY.search(text)
+            and (image in stored or text not in stored)
+        }
 
     def _conditions(self, name: str, texts: tuple[str, ...]) -> list[np.ndarray]:
         """Of texts that say different things of the body; words for one thing are averaged."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from ros2_skaa.model.backends import Backend
 from ros2_skaa.model.folder import BACKGROUND, ModelFolder
-from ros2_skaa.model.vocabulary import plain
+from ros2_skaa.model.vocabulary import mirror_words, plain
 from ros2_skaa.skeleton.recording import Track
 from ros2_skaa.stream import teaching
 from ros2_skaa.stream.action_list import ActionList, Listed
@@ -25,7 +25,6 @@ from ros2_skaa.stream.teaching import AS_SHOWN, MIRRORED, Sample, Study, joined
 from ros2_skaa.stream.thresholds import RULES, Kind, biases_from, thresholds_from
 
 _RIVALS = 6  # of the other taught actions, the closest are fitted against
-_SIDED = re.compile(r"\b(left|right|(counter|anti)?clockwise)\b")
 _MIRROR_LEAD = 0.04  # in cosine, by which a mirror image must be closer to another action
 _SYMMETRIC = 0.98  # the cosine with its own mirror image, from which an action has no side
 _HAND_SHAPE = re.compile(r"\b(palm|fist|finger|thumb)s?\b")
@@ -135,7 +134,7 @@ class Fit:
 
             peaks = background.peaks(while_acting, len(words.vectors), own[:, new])
             # No label says that a punch is "a fist". For other words this lets look-alikes through.
-            of_hands = [_says(action, _HAND_SHAPE) for action in words.actions]
+            of_hands = [bool(_HAND_SHAPE.search(_words_of(action))) for action in words.actions]
             own[:, new] |= (background.shares(peaks > 0) >= _MOSTLY) & of_hands
             peaks[own[:, new][background.kinds]] = -np.inf
             biases = biases_from(peaks, "described", background.minutes)
@@ -210,7 +209,7 @@ class Fit:
         is_own = self.own[self.background.window_kinds, number]
         right = [firing(readings, np.where(is_own, 1, 0.05)).weighing(1)]
         right += [firing(each.varied[AS_SHOWN], 1).weighing(2 / len(studies)) for each in studies]
-        known, vetoes = joined(right), []
+        known, vetoes = joined(right), [] if entry.vetoes is None else [*entry.vetoes]
         rivals = self.fitter.list_of([*self._worded[:number], *self._worded[number + 1 :]])
         for counter in self.counters[number]:
             shown = counter.shown
@@ -256,7 +255,7 @@ class Fit:
         action = self._worded[number].action
         if said is not None:
             return said
-        if _says(action, _SIDED):
+        if mirror_words(words := _words_of(action)) != words:
             return True
         shown, mirrored = self._sides[number]
         return any(
@@ -266,8 +265,8 @@ class Fit:
         )
 
 
-def _says(action: Action, words: re.Pattern[str]) -> bool:
-    return bool(words.search(plain(" ".join((action.name, *action.descriptions)))))
+def _words_of(action: Action) -> str:
+    return plain(" ".join((action.name, *action.descriptions)))
 
 
 def _sample(studies: Sequence[Study], rows: slice) -> Sample:

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from ros2_skaa.data.captions.facts import needs_hands
-from ros2_skaa.data.captions.words import caption_wordings, conjugations, mirror_words
+from ros2_skaa.data.captions.words import caption_wordings, conjugations
 from ros2_skaa.data.episodes import Meaning
-from ros2_skaa.model.vocabulary import plain
+from ros2_skaa.model.vocabulary import mirror_words, plain
 from ros2_skaa.training.corpus import GENERATED, Corpus
 from ros2_skaa.training.motion_bank import Dice, Tables
 from ros2_skaa.training.text_cache import cached_embeddings

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from ros2_skaa.data.captions.facts import facts_of
-from ros2_skaa.data.captions.words import caption_wordings, conjugations, mirror_words
+from ros2_skaa.data.captions.words import caption_wordings, conjugations
 from ros2_skaa.data.generated.scenes import perform_in_turn
+from ros2_skaa.model.vocabulary import mirror_words
 from ros2_skaa.stream.sampling import interpolate
 
 

@@ -106,6 +106,20 @@ def test_the_demo_starts_each_action_that_its_people_do(anticipator):
     }
 
 
+@pytest.mark.parametrize(
+    ("script", "fires"),
+    [("L side, R hip", True), ("R side, L hip", False), ("L side", False), ("R hip", False)],
+)
+def test_two_descriptions_must_both_hold_each_on_its_side(anticipator, script, fires):
+    words = ["the left arm is straight out to the side", "the right hand is on the hip"]
+    anticipator.set_actions({"teapot": words})
+    entry = Entry(("teapot",), (f"{script}; hold 2",), side="right")
+    for seed in range(3):
+        anticipator.reset()
+        track = perform(entry, np.random.default_rng(seed)).track
+        assert bool(started(play(anticipator, track.stamps, track.joints))) == fires
+
+
 def test_progress_rises_and_the_time_left_falls(anticipator):
     track = act("sit down")
     said = [r.predictions["1"] for r in play(anticipator, track.stamps, track.joints)]

@@ -24,19 +24,12 @@ _DETERMINERS = {
     "one": ("one", "the", "one"),
     "both": ("both", "the two", "both"),
 }
-_OPPOSITES = {"left": "right", "right": "left", "clockwise": "counter-clockwise"}
-_SIDED = re.compile(r"\b(left|right|(?:counter[- ]?|anti-?)?clockwise)(?=wards?\b|\b)")
 _WRITTEN_SIDE = re.compile(
     r"\b(?:to|towards?) (?:(?:the|his|her|their|its) )?(?:left|right)(?:[- ]hand)?(?: side)?\b"
     r"(?! (?:hand|arm|leg|foot|knee|shoulder|ear|elbow|hip))"
     r"|\b(?:left|right)(?: (?:and|to|then) (?:left|right))?(?:wards?)?\b"
     r"|\b(?:counter[- ]?|anti[- ]?)?clock ?wise\b"
 )
-
-
-def mirror_words(text: str) -> str:
-    """What is true of the mirror image of a motion that `text` is true of."""
-    return _SIDED.sub(lambda word: _OPPOSITES.get(word[0], "clockwise"), text)
 
 
 def without_sides(text: str) -> str:
