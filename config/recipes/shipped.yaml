@@ -18,9 +18,10 @@ more_sets:
   - {name: dynamic_handover, labelling: partial, share: 2.5}
 generated:
   drills: 1000
-  twins: [squat, crouch, sit down, pick up from the floor, lie down, jump,
+  # `fall` is named again to be drilled twice as often, since a third of it may be unknown.
+  twins: [squat, crouch, sit down, pick up from the floor, lie down, jump, fall,
           raise both hands, push, reach out]
-  drills_share: 46
+  drills_share: 52
 # Noise hides the small repeated movements that tell a wave or a push from a held hand, so
 # most windows get little and a few get much.
 augmentation:
