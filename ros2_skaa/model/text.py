@@ -24,6 +24,8 @@ _SHA256 = {
     _TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
 _WIDTH = 384
+# The table of all tokens: its name, its shape, and the byte at which the graph's file holds it.
+_TABLE, _TABLE_SHAPE, _TABLE_AT = "embeddings.word_embeddings.weight", (30522, _WIDTH), 121_196
 _MOST_TOKENS = 256  # where sentence-transformers cuts a text; the export's own file says 128
 _TOKENS_IN_A_BATCH = 512  # more is no faster, and the runtime keeps the memory
 
@@ -89,7 +91,15 @@ def _onnx_model() -> tuple[Any, onnxruntime.InferenceSession]:
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.add_session_config_entry("session.disable_prepacking", "1")
     graph = _checked_file(_GRAPH)
+    options.add_initializer(_TABLE, _mapped_table(graph))
     return tokenizer, onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+@cache  # a session does not keep it alive
+def _mapped_table(graph: Path) -> onnxruntime.OrtValue:
+    """It is half of the model, and only the rows that texts use need to be in memory."""
+    table = np.memmap(graph, np.float32, "r", _TABLE_AT, _TABLE_SHAPE)
+    return onnxruntime.OrtValue.ortvalue_from_numpy(table)
 
 
 def _checked_file(name: str) -> Path:
