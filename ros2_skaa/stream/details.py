@@ -8,7 +8,7 @@ import numpy as np
 
 from ros2_skaa.skeleton.layouts import BODY15
 from ros2_skaa.stream import forecast, geometry
-from ros2_skaa.stream.results import Forecast, Hand, Pointing, Vector
+from ros2_skaa.stream.results import Forecast, Hand, Pointing, Vector, listed_rows
 from ros2_skaa.stream.sampling import Past, joined
 
 _VELOCITY_LAG = 0.12  # seconds
@@ -46,7 +46,7 @@ class Details:
     @cached_property
     def hand(self) -> list[Hand | None]:
         arms = self._poses(_HAND_LAGS).reshape(len(self._ages), -1, 3).take(_ARMS, axis=1)
-        return list(map(_active_hand, arms.tolist(), self._ages))
+        return list(map(_active_hand, listed_rows(arms), self._ages))
 
     @cached_property
     def heading(self) -> list[float | None]:

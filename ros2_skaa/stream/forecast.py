@@ -6,7 +6,7 @@ import numpy as np
 import safetensors.numpy
 
 from ros2_skaa.skeleton.layouts import BODY15
-from ros2_skaa.stream.results import Forecast, Reach, Side
+from ros2_skaa.stream.results import Forecast, Reach, Side, listed_rows
 
 HORIZONS = (0.2, 0.5, 1.0)  # seconds
 RATE = 15  # Hz, of the lags
@@ -91,7 +91,7 @@ class Forecaster:
         inputs, axes = inputs_of(poses, ages)
         outputs = self.outputs(inputs)
         moves = outputs[:, : REACH_MOVES.stop].reshape(len(poses), -1, 3) @ axes
-        places = (moves + poses[:, 0].take(_ORIGINS, 1)).tolist()
+        places = listed_rows(moves + poses[:, 0].take(_ORIGINS, 1))
         sizes = np.exp(outputs[:, LOG_RADII.start : REACH_LOG_SECONDS.stop]).tolist()
         logits, necks = outputs[:, REACH_LOGITS].tolist(), poses[:, 0, _NECK, 0].tolist()
         return [

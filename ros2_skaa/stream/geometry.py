@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ros2_skaa.skeleton.layouts import BODY, BODY15, BODY15_HANDS
-from ros2_skaa.stream.results import Pointing, Side, Vector
+from ros2_skaa.stream.results import Pointing, Side, Vector, listed_rows
 
 LAGS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1.0)  # seconds back of the poses that are taken
 DIRECTED = 0.5  # the `facing_robot` from which a signal counts as meant for the robot
@@ -75,7 +75,7 @@ def geometry_of(
     sums = (_HEADING_WEIGHTS @ across).tolist()
     weights = ((across[..., 0] != 0) | (across[..., 1] != 0)) @ _HEADING_WEIGHTS
     found, has_hands = [], poses.shape[2] > BODY.stop
-    for person, joints in enumerate(poses[:, 0, BODY].tolist()):
+    for person, joints in enumerate(listed_rows(poses[:, 0, BODY])):
         heading = facing = pointing = None
         if math.hypot(*sums[person]) > _NARROWEST * weights[person]:
             heading = math.atan2(-sums[person][0], sums[person][1])

@@ -1,7 +1,10 @@
 """What `Anticipator` returns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
+
+import numpy as np
 
 IDLE = "idle"
 UNKNOWN = "unknown"
@@ -13,6 +16,11 @@ Reason = Literal["", "finished", "contradicted", "lost", "stale", "list changed"
 Side = Literal["left", "right"]
 Posture = Literal["standing", "sitting", "crouching", "lying", "unknown"]
 Locomotion = Literal["still", "walking", "running", "unknown"]
+
+
+def listed_rows(array: np.ndarray) -> Iterator[Any]:
+    """`array.tolist()`, row by row. A crowd's lists all at once would set off the collector."""
+    return map(np.ndarray.tolist, array)
 
 
 @dataclass(frozen=True)
