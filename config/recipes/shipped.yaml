@@ -35,7 +35,7 @@ augmentation:
 calibration: {acting_bias: -0.4}
 decision:
   # Chosen on fold 1. The background cannot show these confusions, as the model has learnt its people.
-  floors: {signal stop: 0.88, stop: 0.88, halt: 0.88, stop gesture: 0.88, raise a hand: 0.88,
-           put a hand up: 0.88, hand up: 0.88, beckon: 0.8, come here: 0.8, stand up: 0.85}
+  floors: {signal stop: 0.85, stop: 0.85, halt: 0.85, stop gesture: 0.85, raise a hand: 0.85,
+           put a hand up: 0.85, hand up: 0.85, beckon: 0.77, come here: 0.77, stand up: 0.85}
 losses: {listed: 3.0}
 loop: {steps: 1000, learning_rate: 0.004, warmup_steps: 50, validate_every: 1000}
