@@ -26,8 +26,9 @@ from ros2_skaa.stream.sampling import lags_in_seconds
 from ros2_skaa.stream.teaching import prototype_lines
 
 _OF_THE_BODY = re.compile(
-    r"\b(arm|forearm|elbow|wrist|hand|palm|fist|finger|thumb|shoulder|head|torso|trunk|body|hip|leg"
-    r"|knee|foot|feet|sitting|seated|standing|kneeling|crouching|lying|walking)s?\b"
+    r"\b(?:(?P<side>left|right) )?(?:(?P<arm>arm|forearm|elbow|wrist|hand|palm|fist|finger|thumb)"
+    r"|(?P<leg>leg|knee|foot|feet)|shoulder|head|torso|trunk|body|hip"
+    r"|sitting|seated|standing|kneeling|crouching|lying|walking)s?\b"
 )
 _SAME_THING = 0.5  # the cosine between two descriptions
 _OTHER_SIDE = 150.0  # log-odds for each unit of cosine by which the other side's words fit better
@@ -282,9 +283,13 @@ class Catalogue:
 
     def _conditions(self, name: str, texts: tuple[str, ...]) -> list[np.ndarray]:
         """Of texts that say different things of the body; words for one thing are averaged."""
-        bodily = [t for t in map(plain, texts) if t != plain(name) and _OF_THE_BODY.search(t)]
-        vectors = list(map(self._vocabulary.vector, bodily))
-        return vectors if any(a @ b < _SAME_THING for a, b in combinations(vectors, 2)) else []
+        texts = tuple(text for text in map(plain, texts) if text != plain(name))
+        parts = {text: part for text in texts if (part := _OF_THE_BODY.search(text))}
+        vectors = list(map(self._vocabulary.vector, parts))
+        sides = {part["side"] for part in parts.values()} - {None}
+        limbs = {part.lastgroup for part in parts.values()} & {"arm", "leg"}
+        is_unlike = any(a @ b < _SAME_THING for a, b in combinations(vectors, 2))
+        return vectors if is_unlike or len(sides) > 1 or len(limbs) > 1 else []
 
     def _by_cosine(self, entry: Listed, shown: Shown) -> Listed:
         line = self._manifest.calibration

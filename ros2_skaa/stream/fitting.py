@@ -158,19 +158,19 @@ class Fit:
     def _with_thresholds(self, worded: Sequence[Listed]) -> list[Listed]:
         words = self.fitter.list_of(worded)
         peaks = self.background.peaks(words.scores_on, len(words.vectors), self.own)
-        alarms = self.fitter.model.manifest.alarms
-        kinds: list[Kind] = [
-            "alarm"
-            if e.action.origin == "trained" and any(map(e.means, alarms))
-            else e.action.origin
-            for e in worded
-        ]
+        kinds = list(map(self._kind, worded))
         thresholds = thresholds_from(peaks, kinds, self.background.minutes)
         floors = self.fitter.model.manifest.decision.floors.items()
         return [
             entry.with_threshold(max([level, *(low for name, low in floors if entry.means(name))]))
             for entry, level in zip(worded, thresholds, strict=True)
         ]
+
+    def _kind(self, entry: Listed) -> Kind:
+        origin = entry.action.origin
+        if origin == "trained" and any(map(entry.means, self.fitter.model.manifest.alarms)):
+            return "alarm"
+        return "conditions" if len(entry.vectors) > 1 else origin
 
     def _line(
         self, number: int, studies: Sequence[Study], rivals: Sequence[int]

@@ -24,7 +24,7 @@ class Rule(NamedTuple):
     usual_log_odds: float | None
 
 
-Kind = Origin | Literal["alarm"]
+Kind = Origin | Literal["alarm", "conditions"]
 
 RULES: dict[Kind, Rule] = {
     # The network has learnt the background's look-alikes, so strangers' score far higher.
@@ -32,6 +32,8 @@ RULES: dict[Kind, Rule] = {
     # A missed fall costs more than a false one, and it shares its probability with lying.
     "alarm": Rule(0.03, 0.5, 0.75, 0.7, None),
     "described": Rule(0.18, 0.35, 0.9, 0.47, 0.5),
+    # The background seldom meets even one of several conditions, so it cannot show a near miss.
+    "conditions": Rule(0.18, 0.8, 0.9, 0.47, 0.5),
     "taught": Rule(0.11, 0.65, 0.9, 0.78, -1.0),
 }
 _OFTEN = 0.43  # times a minute
