@@ -1,8 +1,9 @@
 """Figures over repeated runs, as a Markdown table."""
 
-import statistics
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 
 class Summary(NamedTuple):
@@ -18,7 +19,7 @@ def summarise(runs: Sequence[Mapping[str, float]]) -> dict[str, Summary]:
     names = dict.fromkeys(name for run in runs for name in run)
     values = {name: [run[name] for run in runs if name in run] for name in names}
     return {
-        name: Summary(statistics.fmean(found), statistics.stdev(found) if len(found) > 1 else None)
+        name: Summary(float(np.mean(found)), float(np.std(found, ddof=1)) if found[1:] else None)
         for name, found in values.items()
     }
 

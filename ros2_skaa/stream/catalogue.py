@@ -199,9 +199,12 @@ class Catalogue:
             raise InputError(f"at most {action_list.MOST_ACTIONS} actions can have examples")
         theirs = [shown.get(key, _NOTHING_SHOWN) for key in definitions]
         texts, warnings = self._texts(list(definitions.values()), theirs)
-        worded = list(map(self._by_words, definitions.values(), texts, theirs))
+        worded = list(map(self._by_words, definitions.values(), texts))
         fit = self._fitter.fit(worded, theirs) if self._fitter and worded else None
-        listed = fit.listed if fit else list(map(self._by_cosine, worded, theirs))
+        if fit:
+            listed = list(map(self._on_its_side, fit.listed, texts))
+        else:
+            listed = list(map(self._by_cosine, worded, theirs))
         for entry, each in zip(listed, theirs, strict=True):
             name = entry.action.name
             if each.counter_examples and not fit:
@@ -249,7 +252,7 @@ class Catalogue:
         }
         return [needed.get(each.name, ()) for each in definitions], warnings
 
-    def _by_words(self, definition: Definition, texts: tuple[str, ...], shown: Shown) -> Listed:
+    def _by_words(self, definition: Definition, texts: tuple[str, ...]) -> Listed:
         """The texts' mean comes first. Where several are conditions, each follows on its own."""
         name, descriptions = definition.name, definition.descriptions
         origin: Origin = "trained" if set(map(plain, texts)) <= self._trained else "described"
@@ -259,16 +262,20 @@ class Catalogue:
             mean = np.mean([self._vocabulary.vector(text) for text in texts], axis=0)
             vectors = np.stack([mean, *conditions])
         action = Action(name, descriptions, origin, self._manifest.decision.threshold)
-        vetoes = self._other_sides(texts) if self._fitter and not shown.examples else None
-        entry = Listed(action, vectors, vetoes=vetoes, facing_robot=definition.facing_robot)
+        entry = Listed(action, vectors, facing_robot=definition.facing_robot)
         return replace(entry, needs_hand=any(map(entry.means, self._manifest.hand_actions)))
 
-    def _other_sides(self, texts: tuple[str, ...]) -> np.ndarray | None:
+    def _on_its_side(self, entry: Listed, texts: tuple[str, ...]) -> Listed:
         """Words that name a side fit the other side fairly well too, but their mirror image fits
-        it better. So it competes, though it is not on the list."""
+        it better. So that competes, unless examples show which side is meant."""
         vector = self._vocabulary.vector
         leads = [vector(image) - vector(text) for text, image in self._images(texts).items()]
-        return np.pad(_OTHER_SIDE * np.stack(leads), ((0, 0), (0, 1))) if leads else None
+        if not leads or entry.lines is not None:
+            return entry
+        vetoes = np.pad(_OTHER_SIDE * np.stack(leads), ((0, 0), (0, 1)))
+        return replace(
+            entry, vetoes=vetoes if entry.vetoes is None else np.r_[entry.vetoes, vetoes]
+        )
 
     def _images(self, texts: Iterable[str]) -> dict[str, str]:
         """Of those that name a side. A stored text must not come to need the text model."""

@@ -138,8 +138,12 @@ class Fit:
             own[:, new] |= (background.shares(peaks > 0) >= _MOSTLY) & of_hands
             peaks[own[:, new][background.kinds]] = -np.inf
             biases = biases_from(peaks, "described", background.minutes)
+            trained = set(self.fitter.model.manifest.trained_actions)
             for place, bias in zip(new, biases.tolist(), strict=True):
-                biased[numbers[place]] = replace(worded[numbers[place]], bias=bias)
+                entry = worded[numbers[place]]
+                # Words that hold a trained name are not faint: raised, they drown the new actions.
+                is_known = not trained.isdisjoint(map(plain, entry.action.descriptions))
+                biased[numbers[place]] = replace(entry, bias=min(bias, 0.0) if is_known else bias)
         for number, kinds in zip(numbers, own.T, strict=True):
             if self._is_only_a_label(number, biased[number]):
                 biased[number] = replace(biased[number], vectors=biased[number].vectors[:0])
@@ -209,7 +213,7 @@ class Fit:
         is_own = self.own[self.background.window_kinds, number]
         right = [firing(readings, np.where(is_own, 1, 0.05)).weighing(1)]
         right += [firing(each.varied[AS_SHOWN], 1).weighing(2 / len(studies)) for each in studies]
-        known, vetoes = joined(right), [] if entry.vetoes is None else [*entry.vetoes]
+        known, vetoes = joined(right), []
         rivals = self.fitter.list_of([*self._worded[:number], *self._worded[number + 1 :]])
         for counter in self.counters[number]:
             shown = counter.shown

@@ -33,7 +33,7 @@ RULES: dict[Kind, Rule] = {
     "alarm": Rule(0.03, 0.5, 0.75, 0.7, None),
     "described": Rule(0.18, 0.35, 0.9, 0.47, 0.5),
     # The background seldom meets even one of several conditions, so it cannot show a near miss.
-    "conditions": Rule(0.18, 0.85, 0.9, 0.47, 0.5),
+    "conditions": Rule(0.18, 0.8, 0.9, 0.47, 0.5),
     "taught": Rule(0.11, 0.65, 0.9, 0.78, -1.0),
 }
 _OFTEN = 0.43  # times a minute

@@ -87,6 +87,35 @@ def test_conditions_count_as_the_weakest_and_other_words_for_one_thing_as_their_
     assert (actions.log_odds_on(readings)[:, 0] <= weakest + 1e-3).all()
 
 
+def test_descriptions_of_two_limbs_are_conditions_however_alike_they_sound():
+    anticipator = with_background()
+    sides, limbs = ["raise the left arm", "raise the right arm"], ["lift an arm", "lift a leg"]
+    anticipator.set_actions({"a": sides, "b": limbs, "c": ["raise one arm", "lift an arm"]})
+    assert [len(e.vectors) for e in anticipator.catalogue.current.listed.values()] == [3, 3, 1]
+
+
+def test_words_for_one_side_lose_on_the_other_unless_they_name_both():
+    anticipator, track = with_background(), act("left arm out to the side")
+    words = {
+        "own": "the left arm is out",
+        "other": "the right arm is out",
+        "both": "go left or right",
+    }
+    anticipator.set_actions({name: [text] for name, text in words.items()})
+    actions, windows = anticipator.catalogue.current, track.joints[None, -72:-48]
+    log_odds, outputs = actions.log_odds(OnnxBackend(model()), windows)
+    biases = [entry.bias for entry in actions.listed.values()]
+    lost = model().manifest.calibration.action_scale * outputs.logits[0] + biases - log_odds[0]
+    assert lost[1] > 5 and lost[[0, 2]] == pytest.approx(0, abs=1e-4)
+
+
+def test_words_that_hold_a_trained_name_are_not_raised():
+    anticipator, faint = with_background(), "the person is very small"
+    anticipator.set_actions({"known": ["knock", faint], "new": ["knocking twice", faint]})
+    known, new = anticipator.catalogue.current.listed.values()
+    assert known.bias == 0 < new.bias
+
+
 def test_a_kinds_share_counts_only_its_own_stretches_and_idle_has_none():
     background = Background(None, np.arange(5), np.array([0, 1, 1, 2, 1]), [(), ("a",), ("b",)])
     flags = np.array([[1, 1, 0, 0, 1], [1, 0, 0, 1, 0]], bool).T
