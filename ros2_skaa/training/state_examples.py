@@ -143,6 +143,11 @@ def _recorded(clip: Clip, is_varied: bool = False, is_level: bool = True) -> Exa
     postures = _postures(joints, floor)
     if not is_varied:
         is_low = (postures & (SITTING | CROUCHING) > 0) & (postures & STANDING == 0)
+        if re.search("^(squat|sit down|stand up)", words):
+            # A Kinect straightens thighs that point at it, but sees the pelvis sink.
+            pelvis = joints[:, _PELVIS, 2]
+            top, bottom = np.nanmax(pelvis), np.nanmin(pelvis)
+            is_low |= (top - bottom > 0.15) & (pelvis < 0.75 * bottom + 0.25 * top)
         low = SITTING * bool(_SITS.search(words)) | CROUCHING * bool(_CROUCHES.search(words))
         postures[is_low] = low or postures[is_low]
     gaits = _gaits(joints, postures, words or "walk")

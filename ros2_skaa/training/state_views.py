@@ -100,7 +100,7 @@ class Views:
         tilt = self._normal(count) * (3 + 7 * severity.ravel())
         shape = self._turned(self._to_joints @ bones, "y", tilt)
         start = root[:, :1]
-        jitter = self._uniform(-0.02, 0.025, count, 1, 1, 1).clip(0) * self._normal(*bones.shape)
+        jitter = self._uniform(-0.05, 0.045, count, 1, 1, 1).clip(0) * self._normal(*bones.shape)
         return shape + start + self._turned(root - start, "y", tilt) + jitter
 
     def _wander(self, root: np.ndarray, severity: np.ndarray) -> np.ndarray:

@@ -43,7 +43,6 @@ def started(steps):
         ("clean_sit.csv", SIT),
         ("clean_wave.csv", WAVE),
         ("clean_fall.csv", FALL),
-        ("clean_video.mp4", FALL),
         ("clean_fall.csv --actions clean_actions.yaml", ["fall"]),
         ("zeros_legs.csv", SIT),
         ("time_ms.csv --time-unit ms", SIT),
@@ -141,9 +140,10 @@ def test_a_mirrored_video_gives_the_clean_sides(predict):
         ("clean_sit.csv", SIT),
         ("clean_wave.csv", WAVE),
         ("clean_fall.csv", FALL),
+        ("clean_video.mp4", FALL),
         ("video_dim.mp4", FALL),
     ],
 )
 def test_the_shipped_model(predict, name, actions):
-    """Only a model that has seen a camera's skeletons finds the fall in the dim ones."""
+    """Only a model that has seen a camera's skeletons is sure of a fall before the landing."""
     assert started(predict(name, SHIPPED)[1]) == actions
