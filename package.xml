@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ros2_skaa</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Early and zero-shot action anticipation from 3D skeletons</description>
   <maintainer email="maintainers@ros2-skaa.invalid">The ros2_skaa maintainers</maintainer>
   <license>Apache-2.0</license>
