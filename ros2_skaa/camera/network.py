@@ -7,7 +7,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import cv2
 import flatbuffers
@@ -167,10 +167,10 @@ class Layers:
     def _tensor(
         self, like: int, scale: Any, zero: Any, axis: int = 0, values: np.ndarray | None = None
     ) -> int:
-        tensor, buffer = schema.TensorT(), schema.BufferT()
+        tensor, buffer = schema.TensorT(), cast(Any, schema.BufferT())  # its lists may be arrays
         tensor.shape, tensor.buffer = self.graph.tensors[like].shape, len(self._model.buffers)
         tensor.type = _TYPES.INT8 if values is None or values.itemsize == 1 else _TYPES.INT32
-        line = tensor.quantization = schema.QuantizationParametersT()
+        line = tensor.quantization = cast(Any, schema.QuantizationParametersT())
         line.scale, line.zeroPoint = np.asarray(scale, np.float32), np.asarray(zero, np.int64)
         line.quantizedDimension = axis
         buffer.data = None if values is None else values.ravel().view(np.uint8)
