@@ -32,7 +32,11 @@ _OF_THE_BODY = re.compile(
 )
 _SAME_THING = 0.5  # the cosine between two descriptions
 _OTHER_SIDE = 150.0  # log-odds for each unit of cosine by which the other side's words fit better
-_EITHER_WAY = re.compile(r"\b(left|right),? (and|or) (left|right)\b")
+# "left and right", "the left arm and the right arm", "right above the head"
+_NO_SIDE = re.compile(
+    r"\b(left|right)( \w+)?,? (and|or) (the )?(left|right)(?(2)\2)\b"
+    r"|(?<!the )\bright (up|down|above|over|under|in front|behind)\b"
+)
 _NOTHING_SHOWN = Shown()
 _NO_COUNTER_EXAMPLES = "this model has no background, so it cannot use counter-examples"
 
@@ -284,7 +288,7 @@ class Catalogue:
             text: image
             for text in map(plain, texts)
             if (image := mirror_words(text)) != text
-            and not _EITHER_WAY.search(text)
+            and not _NO_SIDE.search(text)
             and (image in stored or text not in stored)
         }
 

@@ -14,9 +14,7 @@ from ros2_skaa.stream.state import STATE_ACTIONS
 FALL = "fall"
 
 RELEASE = 0.3  # of its threshold: an action goes on while its probability stays above this share
-AT_REST = (
-    0.6  # the probability of idle that closes an action below its threshold, as between repeats
-)
+AT_REST = 0.6  # the probability of idle that closes one below its threshold, as between repeats
 CLEAR_LEAD = 1.0  # log-odds by which another must be further past its threshold, to replace it
 DONE = 0.5  # the progress from which an action that stops has ended, and was not cancelled
 HELD = 1.0  # seconds open after which it has ended, whatever its progress

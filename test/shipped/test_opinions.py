@@ -120,6 +120,15 @@ def test_two_descriptions_must_both_hold_each_on_its_side(anticipator, script, f
         assert bool(started(play(anticipator, track.stamps, track.joints))) == fires
 
 
+def test_words_for_both_sides_do_not_compete_with_their_mirror_image(anticipator):
+    anticipator.set_actions({"surrender": ["left hand and right hand on the head"]})
+    entry = Entry(("surrender",), ("L crown, R crown; hold 2",), side="right")
+    for seed in range(3):
+        anticipator.reset()
+        track = perform(entry, np.random.default_rng(seed)).track
+        assert started(play(anticipator, track.stamps, track.joints))
+
+
 def test_progress_rises_and_the_time_left_falls(anticipator):
     track = act("sit down")
     said = [r.predictions["1"] for r in play(anticipator, track.stamps, track.joints)]
