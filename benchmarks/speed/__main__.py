@@ -12,7 +12,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.model.backends import open_backend
+from ros2_skaa.model.devices import open_backend
 from ros2_skaa.model.folder import SHIPPED, read_model
 
 PARTS = {

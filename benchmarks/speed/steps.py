@@ -23,7 +23,8 @@ from benchmarks.dd_net import DdNet
 from benchmarks.speed.timing import HANDED_POSES, POSES, RATE, Step, race
 from ros2_skaa import Anticipator
 from ros2_skaa.experiments.st_gcn import StGcn
-from ros2_skaa.model.backends import open_backend, open_graph
+from ros2_skaa.model.backends import open_graph
+from ros2_skaa.model.devices import open_backend
 from ros2_skaa.model.export import graph_of
 from ros2_skaa.model.folder import read_model
 from ros2_skaa.skeleton.layouts import BODY15

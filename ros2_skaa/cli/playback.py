@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from ros2_skaa.cli.faults import with_remedy
 from ros2_skaa.errors import InputError
 from ros2_skaa.formats.transcript import Transcript
-from ros2_skaa.model.backends import Device
+from ros2_skaa.model.devices import Device
 from ros2_skaa.skeleton.recording import Frame
 from ros2_skaa.stream.actions_file import load_actions
 from ros2_skaa.stream.anticipator import Anticipator, in_batches

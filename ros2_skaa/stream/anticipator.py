@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from ros2_skaa.errors import InputError
-from ros2_skaa.model.backends import Backend, Device, open_backend
+from ros2_skaa.model.backends import Backend
+from ros2_skaa.model.devices import Device, open_backend
 from ros2_skaa.model.folder import SHIPPED, ModelFolder, read_model
 from ros2_skaa.model.manifest import SamplingKind
 from ros2_skaa.skeleton.recording import RESTART, Frame, Scene, Track

@@ -17,7 +17,8 @@ from ros2_skaa.evaluation.replay import replay
 from ros2_skaa.evaluation.stream_metrics import score_events
 from ros2_skaa.evaluation.takes import Take, actions_in
 from ros2_skaa.evaluation.verdict import Figures, trade_off
-from ros2_skaa.model.backends import Device, OnnxBackend
+from ros2_skaa.model.backends import OnnxBackend
+from ros2_skaa.model.devices import Device
 from ros2_skaa.model.export import write_model
 from ros2_skaa.model.folder import BACKGROUND, FORECAST, WEIGHTS, ModelFolder
 from ros2_skaa.model.manifest import Decision, Source

@@ -12,7 +12,7 @@ from torch.utils._pytree import tree_leaves
 from ros2_skaa import Anticipator
 from ros2_skaa.data.generated.scenes import perform_in_turn
 from ros2_skaa.errors import InputError
-from ros2_skaa.model import backends, cuda_backend
+from ros2_skaa.model import cuda_backend, devices
 from ros2_skaa.model.backends import OnnxBackend
 from ros2_skaa.model.folder import SHIPPED, read_model
 from ros2_skaa.model.manifest import Architecture
@@ -116,10 +116,10 @@ def test_without_a_gpu_cuda_is_an_error_and_auto_is_the_cpu():
 @pytest.fixture
 def auto(monkeypatch, tmp_path):
     """On a machine that has a driver, and where two crowds of 16 repay loading the GPU."""
-    monkeypatch.setattr(backends, "_GPU_DEVICE_FILES", [tmp_path])
-    monkeypatch.setattr(backends, "_WINDOWS_THAT_REPAY_LOADING", 32)
+    monkeypatch.setattr(devices, "_GPU_DEVICE_FILES", [tmp_path])
+    monkeypatch.setattr(devices, "_WINDOWS_THAT_REPAY_LOADING", 32)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    return backends.open_backend(MODEL, "auto")
+    return devices.open_backend(MODEL, "auto")
 
 
 def show(backend, *groups):

@@ -11,7 +11,7 @@ from scripted import RELEASED, by_posture, scripted
 from streams import act, events_of, play, started, story
 
 from ros2_skaa import Anticipator
-from ros2_skaa.model.backends import open_backend
+from ros2_skaa.model.devices import open_backend
 from ros2_skaa.model.folder import FORECAST, read_model
 from ros2_skaa.skeleton.convert import with_hands
 from ros2_skaa.skeleton.layouts import BODY15, RIGHT_HAND
