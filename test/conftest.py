@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 from hypothesis import settings
 from repository import REPOSITORY
@@ -24,7 +21,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    folder = Path(os.environ.get("SKAA_DATA", REPOSITORY.parent / "shared" / "data"))
+    from ros2_skaa.folders import data_folder
+
+    folder = (REPOSITORY / data_folder()).resolve()
     if not folder.is_dir():
         pytest.skip(f"no recordings at {folder}: set SKAA_DATA")
     return folder

@@ -15,6 +15,7 @@ _SETTLING = 0.2  # seconds after an action in which the person is neither acting
 _AFTERMATH = 2.0  # seconds in which the network should still know what has just been done
 _PIECE = 2.0  # seconds; the length that untimed motion is cut to
 _SHORTEST = 0.2  # seconds
+_WITH_T_POSE = 4  # one clip in so many; its length picks it, so no seed is needed
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,10 @@ def of_trimmed(track: Track, meaning: Meaning) -> Iterator[Episode]:
     before_the_end = joints[stamps.searchsorted(stamps[-1] - 0.3)]
     ends_at_rest = _hands_are_down(joints[-1]) and _distance(before_the_end, joints[-1]) < 0.3
     action = (start, end if ends_at_rest and end > start + 0.4 else stamps[-1], meaning)
+    # Some keep the T-pose as their past, which teaches that earlier motion does not count.
+    keeps_t_pose = len(track.stamps) % _WITH_T_POSE == 0
     for episode in of_timeline(rested, [action], rests_after=bool(ends_at_rest)):
-        # Some keep the T-pose as their past, which teaches that earlier motion does not count.
-        yield replace(episode, track=track) if len(track.stamps) % 4 == 0 else episode
+        yield replace(episode, track=track) if keeps_t_pose else episode
 
 
 def of_untimed(

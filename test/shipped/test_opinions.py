@@ -106,6 +106,14 @@ def test_the_demo_starts_each_action_that_its_people_do(anticipator):
     }
 
 
+def fires_on_each_try(anticipator, script):
+    entry = Entry(("pose",), (f"{script}; hold 2",), side="right")
+    for seed in range(3):
+        anticipator.reset()
+        track = perform(entry, np.random.default_rng(seed)).track
+        yield bool(started(play(anticipator, track.stamps, track.joints)))
+
+
 @pytest.mark.parametrize(
     ("script", "fires"),
     [("L side, R hip", True), ("R side, L hip", False), ("L side", False), ("R hip", False)],
@@ -113,20 +121,12 @@ def test_the_demo_starts_each_action_that_its_people_do(anticipator):
 def test_two_descriptions_must_both_hold_each_on_its_side(anticipator, script, fires):
     words = ["the left arm is straight out to the side", "the right hand is on the hip"]
     anticipator.set_actions({"teapot": words})
-    entry = Entry(("teapot",), (f"{script}; hold 2",), side="right")
-    for seed in range(3):
-        anticipator.reset()
-        track = perform(entry, np.random.default_rng(seed)).track
-        assert bool(started(play(anticipator, track.stamps, track.joints))) == fires
+    assert list(fires_on_each_try(anticipator, script)) == 3 * [fires]
 
 
 def test_words_for_both_sides_do_not_compete_with_their_mirror_image(anticipator):
     anticipator.set_actions({"surrender": ["left hand and right hand on the head"]})
-    entry = Entry(("surrender",), ("L crown, R crown; hold 2",), side="right")
-    for seed in range(3):
-        anticipator.reset()
-        track = perform(entry, np.random.default_rng(seed)).track
-        assert started(play(anticipator, track.stamps, track.joints))
+    assert list(fires_on_each_try(anticipator, "L crown, R crown")) == 3 * [True]
 
 
 def test_progress_rises_and_the_time_left_falls(anticipator):
